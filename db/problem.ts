@@ -1,0 +1,60 @@
+export const statusOf = {
+  invalid_id: 400,
+  invalid_command: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  not_found: 404,
+  stale: 409,
+  gone: 409,
+  busy: 409,
+  agent_stopped: 409,
+  queue_full: 409,
+  unavailable: 409,
+  update_required: 409,
+  too_large: 413,
+  id_conflict: 422,
+  rate_limited: 429,
+  outcome_unknown: 503,
+  storage_failed: 503,
+} as const
+
+export type Code = keyof typeof statusOf
+
+export interface Problem {
+  code: Code
+  /** What went wrong, in words that a person can act on. */
+  detail: string
+  /** How a question stands now, when an answer came too late. */
+  resolution?: { state: string; revision: number; answer: unknown; by: string | null }
+  /** The ignored files that an archive would lose. */
+  ignored?: string[]
+  /** The id's receipt is damaged, so no retry will ever be answered. */
+  unreadable?: true
+}
+
+export interface Refusal {
+  ok: false
+  problem: Problem
+}
+
+export function refuse(code: Code, detail: string, more?: Omit<Problem, 'code' | 'detail'>): Refusal {
+  return { ok: false, problem: { code, detail, ...more } }
+}
+
+const passing = new Set<Code>([
+  'unauthorized',
+  'rate_limited',
+  'update_required',
+  'outcome_unknown',
+  'storage_failed',
+])
+
+/** Whether the command was never judged, so that its sender should wait and repeat it. */
+export function isRetryable(problem: Problem): boolean {
+  return passing.has(problem.code) && !problem.unreadable
+}
+
+export const newerJournal = refuse(
+  'update_required',
+  'This journal was written by a newer Wilco. Update Wilco to use it; nothing was changed.',
+)

@@ -1,0 +1,299 @@
+import type { Answer } from './commands/schemas.ts'
+
+// The rows that the host writes and every phone copies. Times are the host's, in epoch milliseconds.
+
+export type PauseReason = 'stopped' | 'cleared' | 'restarted' | 'failed' | 'mail_limit'
+
+export interface Pause {
+  id: string
+  reason: PauseReason
+  detail?: string
+}
+
+export interface Turn {
+  id: string
+  fence: number
+  /** Set once the agent must be told to cancel. */
+  ending: 'stop' | 'sendNow' | null
+  /** The mail cards that opened it. */
+  openings: string[]
+}
+
+/** One attempt to give cards to the agent, kept on the chat until the agent has it or never will. */
+export interface Delivery {
+  id: string
+  cards: string[]
+  turn: string
+  steer: boolean
+  state: 'pending' | 'written'
+  /** The pause that it went past, which must not hold its cards if they come back. */
+  past: string | null
+}
+
+/** Enough to find a process again without mistaking a reused id for it. */
+export interface ProcessMark {
+  pid: number
+  started: string
+  boot: string
+}
+
+export interface Worktree {
+  repository: string
+  path: string
+  branch: string
+  /** The git work in hand, or where it ended. */
+  state: 'creating' | 'ready' | 'removing' | 'removed' | 'restoring'
+  /** The last attempt failed, and the next waits for Resume. */
+  failed: boolean
+}
+
+export interface Terminal {
+  id: string
+  process: ProcessMark
+  pane: string | null
+}
+
+export interface Chat {
+  id: string
+  title: string
+  /** Whether the title was chosen, so that no message or agent may replace it. */
+  titled: boolean
+  agent: string
+  folder: string
+  createdAt: number
+  archived: boolean
+  epoch: string
+  pastEpochs: string[]
+  /** The latest run's number; 0 before the first. */
+  fence: number
+  turn: Turn | null
+  deliveries: Delivery[]
+  pause: Pause | null
+  conversation: string | null
+  /** The conversation has not seen the transcript, so the next prompt carries it. */
+  recap: boolean
+  /** The person's choices. Null means the mode that asks, and the agent's own default model. */
+  mode: string | null
+  model: string | null
+  /** Take mail from agents even in a mode that approves by itself. */
+  allowMail: boolean
+  channels: string[]
+  /** Turns in a row that only agents opened. */
+  mailTurns: number
+  /** Runs in a row that died mid-turn. */
+  deaths: number
+  terminal: Terminal | null
+  worktree: Worktree | null
+}
+
+export interface Choice {
+  id: string
+  label: string
+  description?: string
+}
+
+export interface Usage {
+  used?: number
+  size?: number
+  input?: number
+  output?: number
+  cost?: { amount: number; currency: string }
+}
+
+/** What a chat's agent last said that it can do. Apart from the chat, as it is large and rarely changes. */
+export interface Offer {
+  /** The chat's id. */
+  id: string
+  chat: string
+  modes: (Choice & { asks: boolean })[]
+  models: Choice[]
+  /** What the agent runs with now. */
+  mode: string | null
+  model: string | null
+  commands: { name: string; description: string; hint?: string }[]
+}
+
+export interface Run {
+  id: string
+  chat: string
+  fence: number
+  epoch: string
+  state: 'starting' | 'live' | 'ended'
+  /** The host must end it; it gets no more work. */
+  closing: boolean
+  steers: boolean
+  process: ProcessMark | null
+  /** What a starting run is waiting for, such as a download. */
+  progress: string | null
+  startedAt: number
+  endedAt: number | null
+  /** `declared` is the person's word: it lets a new run start, and proves nothing. */
+  proof: 'exit' | 'probe' | 'reboot' | 'declared' | null
+}
+
+export type MailKind = 'question' | 'handoff' | 'alert' | 'info' | 'ack'
+
+export interface Mail {
+  mail: string
+  mailKind: MailKind
+  /** A chat's id if `fromChat`, else a caller's. */
+  from: string
+  fromChat: boolean
+  fromName: string
+  /** A chat's id, `#channel`, or the caller that a reply is for. */
+  to: string
+  toName: string
+  notice: boolean
+  answers: string[]
+  owed: boolean
+  answered: boolean
+}
+
+export interface Card {
+  id: string
+  chat: string
+  state: 'waiting' | 'sent' | 'deleted'
+  text: string
+  /** SHA-256 of each image, in hex. */
+  images: string[]
+  version: string
+  /** Sorts the queue. A card keeps it when sent, so that it can come back to its old place. */
+  place: number
+  held: boolean
+  /** The delivery that took it, or on a waiting card the one that Send Now promised. */
+  delivery: string | null
+  mail: Mail | null
+  at: number
+}
+
+export type OptionKind = 'allow_once' | 'allow_always' | 'reject_once' | 'reject_always'
+
+export interface Option {
+  id: string
+  kind: OptionKind
+  label: string
+}
+
+export type Field = { id: string; label: string; description?: string; required: boolean } & (
+  | {
+      type: 'text'
+      minLength?: number
+      maxLength?: number
+      pattern?: string
+      format?: 'email' | 'uri' | 'date' | 'date-time'
+      default?: string
+    }
+  | { type: 'number' | 'integer'; minimum?: number; maximum?: number; default?: number }
+  | { type: 'boolean'; default?: boolean }
+  | { type: 'choice'; options: Choice[]; default?: string }
+  | { type: 'choices'; options: Choice[]; minItems?: number; maxItems?: number; default?: string[] }
+)
+
+export interface Diff {
+  path: string
+  before: string | null
+  after: string
+}
+
+export interface ToolCall {
+  title: string
+  /** ACP's tool kind: `execute`, `edit`, `switch_mode` and so on. */
+  toolKind: string
+  command?: string
+  /** The rest of the input, or a plan to approve, as markdown-free text. */
+  input?: string
+  diffs?: Diff[]
+  paths?: string[]
+}
+
+export type QuestionBody = { title: string } & (
+  | { kind: 'permission'; options: Option[]; tool: ToolCall; detail?: string }
+  | { kind: 'form'; fields: Field[] }
+)
+
+/** How far an answer or a dismissal has got on its way to the agent. */
+export type Told = 'pending' | 'written' | 'confirmed' | 'unconfirmed'
+
+export type Question = QuestionBody & {
+  id: string
+  chat: string | null
+  /** The run that asked; null for one that a program asked, which outlives every run. */
+  fence: number | null
+  turn: string | null
+  revision: number
+  state: 'open' | 'answered' | 'cancelled'
+  answer: Answer | null
+  /** The name of the device or token that closed it. */
+  by: string | null
+  told: Told | null
+  /** The name of the program or subagent that asked. */
+  asker: string | null
+  /** The caller whose keyless repeat joins it, until the answer is collected. */
+  joinable: string | null
+  at: number
+}
+
+export type TurnState = 'running' | 'completed' | 'stopped' | 'failed' | 'interrupted' | 'unverifiable'
+export type DeliveryState = 'pending' | 'written' | 'accepted' | 'unconfirmed'
+
+export type ItemBody = { text: string } & (
+  | { kind: 'turn'; state: TurnState; openings: string[]; usage?: Usage }
+  | { kind: 'user'; state: DeliveryState; card: string | null; images: string[] }
+  | { kind: 'assistant' | 'thought'; state: 'streaming' | 'completed' }
+  /** `text` is the tool's output. */
+  | ({ kind: 'tool'; state: TurnState } & ToolCall)
+  /** Shares its question's id. `outcome` is the answer in words. */
+  | {
+      kind: 'question'
+      state: Question['state']
+      outcome: string | null
+      by: string | null
+      told: Told | null
+    }
+  | {
+      kind: 'plan'
+      state: 'completed'
+      steps: { text: string; state: 'pending' | 'running' | 'completed' }[]
+    }
+  | { kind: 'subagent' | 'task'; state: TurnState; title: string }
+  /** `sent` marks the sender's copy. */
+  | ({ kind: 'mail'; state: DeliveryState | 'sent' } & Mail)
+  /** `detail` is shown verbatim, such as the end of an agent's error output. */
+  | { kind: 'notice'; state: 'info' | 'error'; detail?: string }
+)
+
+export type NewItem = ItemBody & {
+  id: string
+  chat: string
+  /** The run that created it. */
+  fence: number | null
+  /** The run that last reported on a subagent or task. */
+  owner?: number
+  turn: string | null
+  /** The subagent item that it belongs to. */
+  parent?: string
+  at: number
+  endedAt?: number
+}
+
+/** Positions rise across the whole journal and are never reused. */
+export type Item = NewItem & { position: number }
+
+/** Streamed text. `offset` is the length of the item's text before it, in UTF-16 code units. */
+export interface Chunk {
+  item: string
+  chat: string
+  offset: number
+  text: string
+}
+
+export interface Rows {
+  chats: Chat
+  offers: Offer
+  runs: Run
+  cards: Card
+  questions: Question
+  items: Item
+}
+
+export type Table = keyof Rows

@@ -1,0 +1,45 @@
+/** Only these bind alike in both drivers: libsql kills the process on a boolean. */
+export type Value = string | number | null
+
+/** All that the journal needs of SQLite. A driver caches its prepared statements. */
+export interface Sql {
+  /** Runs a script with no parameters. */
+  exec(script: string): void
+  run(statement: string, ...values: Value[]): void
+  all<Row = Record<string, Value>>(statement: string, ...values: Value[]): Row[]
+}
+
+const depths = new WeakMap<Sql, number>()
+
+/** Runs `work` whole or not at all. Inside another transaction it is a savepoint. */
+export function transaction<T>(sql: Sql, work: () => T): T {
+  const depth = depths.get(sql) ?? 0
+  sql.run(depth ? 'SAVEPOINT step' : 'BEGIN IMMEDIATE')
+  depths.set(sql, depth + 1)
+  try {
+    const result = work()
+    sql.run(depth ? 'RELEASE step' : 'COMMIT')
+    return result
+  } catch (error) {
+    try {
+      sql.exec(depth ? 'ROLLBACK TO step; RELEASE step' : 'ROLLBACK')
+    } catch {
+      // After a full disk or an I/O error SQLite has already rolled back the outermost transaction.
+      if (depth) throw new TransactionLost(error)
+    }
+    throw error
+  } finally {
+    depths.set(sql, depth)
+  }
+}
+
+/** The enclosing transaction is gone too, so whoever catches a savepoint's failure must not go on. */
+export class TransactionLost extends Error {
+  constructor(cause: unknown) {
+    super(messageOf(cause), { cause })
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error)
+}

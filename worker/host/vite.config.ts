@@ -1,0 +1,19 @@
+import { defineConfig } from 'vite'
+
+export default defineConfig({
+  publicDir: false,
+  build: {
+    ssr: true,
+    target: 'node20',
+    outDir: 'dist/host',
+    rolldownOptions: {
+      input: {
+        wilco: 'worker/host/main.ts',
+        shell: 'worker/host/shell/main.ts',
+        client: 'worker/host/client/index.ts',
+      },
+      // Flat, so that every chunk finds the app and the shell agent at the same relative path.
+      output: { chunkFileNames: '[name]-[hash].js' },
+    },
+  },
+})
