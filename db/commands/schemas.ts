@@ -79,18 +79,15 @@ const fields = {
 
 export type CommandType = keyof typeof fields
 
-type Schemas = {
-  [Type in CommandType]: z.ZodMiniObject<
-    { type: z.ZodMiniLiteral<Type> } & (typeof fields)[Type],
-    z.core.$strict
-  >
-}
-
 export const schemas = Object.fromEntries(
   Object.entries(fields).map(([type, shape]) => [type, z.strictObject({ type: z.literal(type), ...shape })]),
-) as unknown as Schemas
+) as Record<string, z.ZodMiniObject> as Record<CommandType, z.ZodMiniObject>
 
-export type Command<Type extends CommandType = CommandType> = { [T in Type]: z.infer<Schemas[T]> }[Type]
+type Commands = {
+  [T in CommandType]: { type: T } & z.infer<z.ZodMiniObject<(typeof fields)[T], z.core.$strict>>
+}
+
+export type Command<Type extends CommandType = CommandType> = Commands[Type]
 export type Answer = z.infer<typeof answer>
 
 export interface Results {
