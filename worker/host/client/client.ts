@@ -1,0 +1,131 @@
+import { randomUUID } from 'node:crypto'
+import { idPattern, type Command, type CommandType, type Results } from '../../../db/commands/schemas.ts'
+import type { Item, Question } from '../../../db/rows.ts'
+import { hasCode, ProblemError, UnreachableError, WilcoError } from './errors.ts'
+import { exchange, requireReceipts, type Address, type Exchange } from './http.ts'
+import { Link, pause, type CallOptions, type ClientOptions } from './link.ts'
+import type * as Api from './types.ts'
+
+export interface CommandOptions extends CallOptions {
+  /** The command's id. Give your own to make it safe to repeat from another process. */
+  key?: string
+}
+
+const segment = encodeURIComponent
+
+export class Client {
+  readonly #link: Link
+  /** The URL last seen to advertise receipts. */
+  #checked: string | null = null
+
+  constructor(options: ClientOptions) {
+    this.#link = new Link(options)
+  }
+
+  /** Sends a command until the host has judged it. It acts at most once. */
+  async command<Type extends CommandType>(
+    command: { type: Type } & Command<Type>,
+    { key = randomUUID(), ...options }: CommandOptions = {},
+  ): Promise<Api.Receipt<Results[Type]>> {
+    checkKey(key)
+    const attempt = async (address: Address) => {
+      const { signal } = options
+      if (this.#checked !== address.url) await requireReceipts(address, { signal })
+      this.#link.markReached()
+      // After a failure, another program may be listening there.
+      this.#checked = null
+      const receipt = await exchange<Api.Receipt<Results[Type]>>(address, '/commands', {
+        body: command,
+        key,
+        signal,
+      })
+      if (typeof receipt.id !== 'string' || !receipt.result)
+        throw new UnreachableError(`The answer from ${address.url} is not a receipt.`)
+      this.#checked = address.url
+      return receipt
+    }
+    try {
+      return await this.#link.retry(attempt, options)
+    } catch (error) {
+      if (error instanceof WilcoError) error.key = key
+      throw error
+    }
+  }
+
+  /** The stored answer to a key, or null if no command with it was accepted. */
+  async receipt(key: string, options?: CallOptions): Promise<Api.Receipt | null> {
+    checkKey(key)
+    try {
+      return await this.get<Api.Receipt>(`/receipts/${segment(key)}`, options)
+    } catch (error) {
+      if (hasCode(error, 'not_found')) return null
+      throw error
+    }
+  }
+
+  capabilities(options?: CallOptions): Promise<Api.Capabilities> {
+    return this.get('/capabilities', options)
+  }
+
+  async chats(options?: CallOptions): Promise<Api.ChatSummary[]> {
+    return (await this.get<Api.ChatList>('/chats', options)).chats
+  }
+
+  chat(id: string, options?: CallOptions): Promise<Api.ChatDetail> {
+    return this.get(`/chats/${segment(id)}`, options)
+  }
+
+  /** Oldest first; by default the newest 100. */
+  async items(chat: string, page: { before?: string; limit?: number } = {}): Promise<Item[]> {
+    return (await this.get<Api.ItemList>(`/chats/${segment(chat)}/items${query(page)}`)).items
+  }
+
+  /** Every question that can be answered, oldest first. */
+  async questions(options?: CallOptions): Promise<Question[]> {
+    return (await this.get<Api.QuestionList>('/questions', options)).questions
+  }
+
+  question(id: string, options?: CallOptions): Promise<Question> {
+    return this.get(`/questions/${segment(id)}`, options)
+  }
+
+  /** Waits until a question is answered or dismissed, through any number of restarts of the host. */
+  async resolution(id: string, { signal }: { signal?: AbortSignal } = {}): Promise<Question> {
+    for (;;) {
+      const path = `/questions/${segment(id)}?wait=20`
+      const question = await this.get<Question>(path, { signal, patienceMs: Infinity })
+      if (question.state !== 'open') return question
+      await pause(250, signal)
+    }
+  }
+
+  async conversations(agent: string, folder: string): Promise<Api.Conversation[]> {
+    const path = `/conversations${query({ agent, folder })}`
+    // The host has to start the agent, and perhaps to download it first.
+    return (await this.get<Api.ConversationList>(path, { timeoutMs: 300_000 })).conversations
+  }
+
+  /** Reads any route under `/api/v1`, with retries. */
+  get<T>(path: string, options: CallOptions & Pick<Exchange, 'timeoutMs'> = {}): Promise<T> {
+    return this.#link.retry((address) => exchange<T>(address, path, options), options)
+  }
+
+  /** Calls a route that keeps no receipt, such as those for tokens. It is never retried. */
+  async request<T>(method: string, path: string, body?: unknown): Promise<T> {
+    return exchange<T>(this.#link.address(), path, { method, body })
+  }
+}
+
+function checkKey(key: string): void {
+  if (idPattern.test(key)) return
+  throw new ProblemError({
+    code: 'invalid_id',
+    detail: 'A key is 1 to 128 letters, digits, ".", "_", ":" or "-", and starts with a letter or digit.',
+  })
+}
+
+function query(values: Record<string, string | number | undefined>): string {
+  const search = new URLSearchParams()
+  for (const [name, value] of Object.entries(values)) if (value !== undefined) search.set(name, `${value}`)
+  return search.size ? `?${search.toString()}` : ''
+}

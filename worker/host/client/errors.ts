@@ -1,0 +1,39 @@
+import { isRetryable, type Code, type Problem } from '../../../db/problem.ts'
+
+export class WilcoError extends Error {
+  override name = 'WilcoError'
+  /** The key of the command that failed. Repeating the command with it is always safe. */
+  key?: string
+}
+
+/** The host answered, and said no or not now. */
+export class ProblemError extends WilcoError {
+  override name = 'ProblemError'
+  readonly code: Code
+  readonly problem: Problem
+  /** The request was not judged, so the same one may succeed later. */
+  readonly retryable: boolean
+
+  constructor(problem: Problem) {
+    super(problem.detail)
+    this.code = problem.code
+    this.problem = problem
+    this.retryable = isRetryable(problem)
+  }
+}
+
+/** No answer came, or one that is not the host's. A command may or may not have acted. */
+export class UnreachableError extends WilcoError {
+  override name = 'UnreachableError'
+  readonly code = 'unreachable'
+}
+
+/** The host keeps no receipts, so a retry could act twice. */
+export class UnsupportedError extends WilcoError {
+  override name = 'UnsupportedError'
+  readonly code = 'unsupported'
+}
+
+export function hasCode(error: unknown, code: Code): error is ProblemError {
+  return error instanceof ProblemError && error.code === code
+}

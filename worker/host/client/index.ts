@@ -1,0 +1,8 @@
+export type { Answer, Command, CommandType, Erased, Results } from '../../../db/commands/schemas.ts'
+export type { Code, Problem } from '../../../db/problem.ts'
+export type { Card, Chat, Field, Item, Mail, Option, Question } from '../../../db/rows.ts'
+export { Client, type CommandOptions } from './client.ts'
+export { hasCode, ProblemError, UnreachableError, UnsupportedError, WilcoError } from './errors.ts'
+export type { Address } from './http.ts'
+export type { CallOptions, ClientOptions } from './link.ts'
+export type * from './types.ts'
