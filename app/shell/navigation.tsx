@@ -1,0 +1,65 @@
+import { Inbox, MessagesSquare, Send, Settings } from 'lucide'
+import { Show } from 'solid-js'
+import { Icon, type IconNode } from '../ui/icon.tsx'
+import { count } from '../ui/words.ts'
+import { route } from './router.ts'
+
+export function Navigation(props: { questions: number; unread: number; unsent: number; refused: number }) {
+  const section = () => (route().section === 'new' ? 'chats' : route().section)
+  return (
+    <nav class={['navigation', { compact: section() === 'chats' && !!route().id }]} aria-label="Main">
+      <div class="brand" aria-hidden="true">
+        <img src="./icon.svg" alt="" width="28" height="28" />
+        Wilco
+      </div>
+      <Tab to="" at={section()} label="Inbox" icon={Inbox} badge={props.questions} noun="open question" />
+      <Tab
+        to="chats"
+        at={section()}
+        label="Chats"
+        icon={MessagesSquare}
+        badge={props.unread}
+        noun="unread chat"
+      />
+      <Tab
+        to="outbox"
+        at={section()}
+        label="Outbox"
+        icon={Send}
+        badge={props.refused || props.unsent}
+        noun={props.refused ? 'refused action' : 'waiting action'}
+        tone={props.refused ? 'alarm' : 'quiet'}
+      />
+      <Tab to="settings" at={section()} label="Settings" icon={Settings} />
+    </nav>
+  )
+}
+
+function Tab(props: {
+  to: string
+  at: string
+  label: string
+  icon: IconNode
+  badge?: number
+  noun?: string
+  tone?: 'alarm' | 'quiet'
+}) {
+  return (
+    <a
+      class="tab"
+      href={`#/${props.to}`}
+      aria-current={props.at === props.to ? 'page' : undefined}
+      aria-description={props.badge && props.noun ? count(props.badge, props.noun) : undefined}
+    >
+      <Icon icon={props.icon} size={22} />
+      <span class="tab-label">{props.label}</span>
+      <Show when={props.badge}>
+        {(amount) => (
+          <span class={['badge', props.tone]} aria-hidden="true">
+            {amount() > 99 ? '99+' : amount()}
+          </span>
+        )}
+      </Show>
+    </a>
+  )
+}

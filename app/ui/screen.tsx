@@ -1,0 +1,47 @@
+import type { JSX } from '@solidjs/web'
+import { ChevronLeft } from 'lucide'
+import { createEffect, Show } from 'solid-js'
+import { Icon } from './icon.tsx'
+
+interface HeaderProps {
+  title: string
+  subtitle?: JSX.Element
+  /** Where Back leads. */
+  back?: string
+  actions?: JSX.Element
+}
+
+export function Header(props: HeaderProps) {
+  createEffect(
+    () => props.title,
+    (title) => {
+      document.title = `${title} · Wilco`
+    },
+  )
+  return (
+    <header class={['header', { nested: props.back !== undefined }]}>
+      <Show when={props.back}>
+        <a class="icon-button plain" href={props.back} aria-label="Back">
+          <Icon icon={ChevronLeft} size={28} />
+        </a>
+      </Show>
+      <div class="header-text">
+        <h1 class="truncate">{props.title}</h1>
+        <div class="truncate muted small">{props.subtitle}</div>
+      </div>
+      {props.actions}
+    </header>
+  )
+}
+
+/** A header over one scrolling column. */
+export function Screen(props: HeaderProps & { children: JSX.Element }) {
+  return (
+    <div class="screen">
+      <Header title={props.title} subtitle={props.subtitle} back={props.back} actions={props.actions} />
+      <div class="screen-scroll">
+        <div class="screen-body stack">{props.children}</div>
+      </div>
+    </div>
+  )
+}

@@ -1,0 +1,28 @@
+import { createSignal } from 'solid-js'
+
+const minute = 60_000
+const hour = 60 * minute
+const day = 24 * hour
+
+const [now, setNow] = createSignal(Date.now())
+setInterval(() => setNow(Date.now()), minute / 2)
+document.addEventListener('visibilitychange', () => setNow(Date.now()))
+
+/** Reactive. A time ahead of this device's clock reads as "just now". */
+export function ago(at: number): string {
+  const age = now() - at
+  if (age < minute) return 'just now'
+  if (age < hour) return `${Math.floor(age / minute)} min ago`
+  if (age < day) return `${Math.floor(age / hour)} h ago`
+  if (age < 7 * day) return `${Math.floor(age / day)} d ago`
+  const year = age > 300 * day ? 'numeric' : undefined
+  return new Date(at).toLocaleDateString(undefined, { day: 'numeric', month: 'short', year })
+}
+
+export function Time(props: { at: number; class?: string }) {
+  return (
+    <time class={props.class} datetime={new Date(props.at).toISOString()}>
+      {ago(props.at)}
+    </time>
+  )
+}

@@ -1,0 +1,45 @@
+import { createSignal, For, Show } from 'solid-js'
+
+interface Toast {
+  text: string
+  action?: { label: string; onSelect: () => unknown }
+}
+
+const [toasts, setToasts] = createSignal<Toast[]>([])
+
+function remove(gone: Toast) {
+  setToasts((all) => all.filter((shown) => shown !== gone))
+}
+
+export function toast(text: string, action?: Toast['action']): void {
+  const added = { text, action }
+  setToasts((all) => [...all.filter((shown) => shown.action || shown.text !== text).slice(-2), added])
+  setTimeout(() => remove(added), (action ? 8000 : 3000) + text.length * 40)
+}
+
+export function Toasts() {
+  return (
+    <div class="toasts" role="status">
+      <For each={toasts()}>
+        {(shown) => (
+          <div class="toast">
+            <span>{shown.text}</span>
+            <Show when={shown.action} keyed>
+              {(action) => (
+                <button
+                  type="button"
+                  onClick={() => {
+                    remove(shown)
+                    action.onSelect()
+                  }}
+                >
+                  {action.label}
+                </button>
+              )}
+            </Show>
+          </div>
+        )}
+      </For>
+    </div>
+  )
+}
