@@ -1,0 +1,56 @@
+import type { Scope } from './caller.ts'
+import type { Card, Pause, Question } from './rows.ts'
+
+// What the host's routes answer, beside commands and changes.
+
+export interface Capabilities {
+  version: string
+  features: string[]
+  commands: string[]
+}
+
+export interface HostInfo {
+  /** The computer's name. */
+  name: string
+  version: string
+  agents: { id: string; label: string }[]
+  /** `folders` are the project's own subfolders, as absolute paths. */
+  projects: { path: string; name: string; folders: string[] }[]
+}
+
+export interface Pairing {
+  url: string
+  code: string
+}
+
+export interface Paired {
+  id: string
+  name: string
+  token: string
+}
+
+export interface TokenInfo {
+  id: string
+  name: string
+  scope: Scope
+  kind: 'device' | 'token'
+  createdAt: number
+}
+
+export interface ChatSummary {
+  id: string
+  title: string
+  working: boolean
+  archived: boolean
+  agent: string
+  channels: string[]
+}
+
+export interface ChatDetail extends ChatSummary {
+  folder: string
+  epoch: string
+  turn: string | null
+  pause: Pause | null
+  cards: Card[]
+  questions: Question[]
+}

@@ -1,0 +1,40 @@
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import envPaths from 'env-paths'
+
+/** How a program on this computer finds the running host. */
+export interface HostFile {
+  url: string
+  token: string
+}
+
+/** `npm start` moves to the package's folder, and leaves the person's own in INIT_CWD. */
+export function workingFolder(): string {
+  const { INIT_CWD, npm_package_name } = process.env
+  return npm_package_name === 'wilco' && INIT_CWD ? INIT_CWD : process.cwd()
+}
+
+export function dataFolder(flag?: string): string {
+  return resolve(workingFolder(), flag || process.env.WILCO_DATA || envPaths('wilco', { suffix: '' }).data)
+}
+
+export function readHostFile(data: string): HostFile | null {
+  try {
+    const { url, token } = JSON.parse(readFileSync(join(data, 'host.json'), 'utf8')) as Partial<HostFile>
+    return typeof url === 'string' && typeof token === 'string' ? { url, token } : null
+  } catch {
+    return null
+  }
+}
+
+export function writeHostFile(data: string, file: HostFile): void {
+  writePrivate(join(data, 'host.json'), `${JSON.stringify(file, null, 2)}\n`)
+}
+
+/** Replaces a file whole or not at all, readable by its owner alone. */
+export function writePrivate(path: string, content: string | Uint8Array): void {
+  const draft = `${path}.new`
+  rmSync(draft, { force: true })
+  writeFileSync(draft, content, { mode: 0o600, flush: true })
+  renameSync(draft, path)
+}

@@ -1,0 +1,14 @@
+/** An error that the person can mend. The command line prints its message alone, with no stack. */
+export class Failure extends Error {
+  readonly exitCode: number
+
+  constructor(message: string, exitCode = 1) {
+    super(message)
+    this.exitCode = exitCode
+  }
+}
+
+/** The `code` of a system or SQLite error, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error ? String(error.code) : undefined
+}
