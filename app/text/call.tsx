@@ -1,0 +1,23 @@
+import { For, Show } from 'solid-js'
+import type { ToolCall } from '../../db/rows.ts'
+import { Code } from './code.tsx'
+import { Diff } from './diff.tsx'
+
+/** All that a tool was asked to do, with nothing cut off or scrolled out of sight. */
+export function CallInput(props: { call: ToolCall }) {
+  const paths = () => props.call.paths?.filter((path) => !props.call.diffs?.some((diff) => diff.path === path))
+  return (
+    <div class="call">
+      <Show when={props.call.command}>
+        {(command) => <Code text={command()} language="shell" label="Command" wrap />}
+      </Show>
+      <For each={props.call.diffs} keyed={false}>
+        {(diff) => <Diff diff={diff()} />}
+      </For>
+      <Show when={props.call.input}>
+        {(input) => <Code text={input()} label={props.call.toolKind === 'switch_mode' ? 'Plan' : 'Input'} wrap />}
+      </Show>
+      <For each={paths()}>{(path) => <p class="call-path">{path}</p>}</For>
+    </div>
+  )
+}
