@@ -1,0 +1,178 @@
+import type { Command, Result } from '../commands/schemas.ts'
+import type { Problem, Refusal } from '../problem.ts'
+import type { Card, Chat, Chunk, Item, Offer, Pause, Question, Run, Turn } from '../rows.ts'
+
+// What screens read: the host's rows with the outbox folded over them.
+// `predicted` marks what only this phone knows so far, shown as "saved on this phone".
+
+export type CardView = Card & { predicted: boolean }
+
+/** Open, or closed by an answer or dismissal that is still in the outbox. */
+export type QuestionView = Question & { predicted: boolean }
+
+export interface ChatEntry {
+  id: string
+  title: string
+  agent: string
+  folder: string
+  archived: boolean
+  working: boolean
+  unread: boolean
+  /** Only a pause that holds a card. */
+  pause: Pause | null
+  terminal: boolean
+  queued: number
+  questions: number
+  /** The start of the last thing said. */
+  preview: string
+  activeAt: number
+  /** The host has not created it yet. */
+  predicted: boolean
+}
+
+export interface ChatView {
+  chat: Chat
+  offer: Offer | null
+  run: Run | null
+  working: boolean
+  turn: Turn | null
+  pause: Pause | null
+  cards: CardView[]
+  questions: QuestionView[]
+  /** The newest item's id: the `lastItem` of a clear, rewind, archive or delete. */
+  lastItem: string | null
+  /** The position up to which the person has read. */
+  readTo: number
+  /** Older items are still on their way from the host. */
+  incomplete: boolean
+  /** The host has not created it yet. */
+  predicted: boolean
+  /** This chat's outbox entries, but for the waiting ones that `cards` already shows. */
+  outbox: OutboxEntry[]
+}
+
+export interface InboxEntry {
+  question: QuestionView
+  chat: Pick<Chat, 'id' | 'title' | 'agent' | 'folder'> | null
+}
+
+export interface OutboxEntry {
+  id: string
+  command: Command
+  chat: string | null
+  chatTitle: string | null
+  /**
+   * - `waiting`: the host has not answered.
+   * - `refused`: the host said no.
+   * - `aside`: it cannot be answered, or the host's journal was replaced. It may or may not have acted.
+   * - `missed`: accepted, but it changed nothing, as when a Stop meets another turn. See `result`.
+   */
+  state: 'waiting' | 'refused' | 'aside' | 'missed'
+  at: number
+  /** It may have reached the host, so it can no longer be taken back. */
+  left: boolean
+  /** What the person typed, if anything. */
+  text: string | null
+  /** The title of the question, or the text of the card, that it names. */
+  subject: string | null
+  problem: Problem | null
+  result: Result | null
+}
+
+export interface Summary {
+  /** Questions to answer. */
+  questions: number
+  unread: number
+  waiting: number
+  /** Refused, set aside or missed. */
+  attention: number
+  /** The host's first page has arrived, so an empty list really is empty. */
+  synced: boolean
+  /** Entries set aside because the host's journal was replaced; `resend` or `discard` them. */
+  unconfirmed: number
+  /** A newer Wilco wrote this journal, and every write is refused. */
+  newer: boolean
+}
+
+/** Without either bound, the newest items. Both are positions, and exclusive. */
+export interface ItemRange {
+  before?: number
+  after?: number
+  limit?: number
+}
+
+export interface ItemPage {
+  /** Oldest first, with streamed text joined. */
+  items: Item[]
+  older: boolean
+  newer: boolean
+}
+
+export interface Draft {
+  /** Where it is being typed, such as `message:CHAT`, `answer:QUESTION` or `edit:CARD`. */
+  key: string
+  /** The id that its command will have. Saving that command clears the draft. */
+  id: string
+  chat: string | null
+  text: string
+  images?: string[]
+  /** A form's values. */
+  fields?: Record<string, string | number | boolean | string[]>
+  /** The card version that an edit began on. */
+  version?: string
+}
+
+export interface SearchHit {
+  chat: string
+  chatTitle: string
+  item: string
+  position: number
+  kind: Item['kind']
+  at: number
+  snippet: { text: string; match: boolean }[]
+}
+
+/** The phone's receipt. Any state but `waiting` means that the command must leave staging. */
+export interface Saved {
+  ok: true
+  id: string
+  replayed: boolean
+  state: OutboxEntry['state'] | 'accepted' | 'discarded'
+  result: Result | null
+  problem: Problem | null
+}
+
+export type Submitted = Saved | Refusal
+
+/** What one transaction changed, for every tab. */
+export interface Notice {
+  /** Read everything again. */
+  all: boolean
+  /** The summary, chat list, inbox or outbox may differ. Streamed text alone leaves it false. */
+  lists: boolean
+  /** Chats whose `ChatView` may differ. */
+  chats: string[]
+  /** Chats that lost items or gained older ones: read the shown range again. */
+  transcripts: string[]
+  /** New or rewritten, in order of position. Apply them before `chunks`. */
+  items: Item[]
+  /** Append one when its offset is the text's length. Skip a lower offset; on a higher one, read again. */
+  chunks: Chunk[]
+  /** The keys of drafts that were saved or cleared. */
+  drafts: string[]
+  /** Commands that no longer wait, and must leave staging. */
+  settled: string[]
+}
+
+export function emptyNotice(): Notice {
+  return {
+    all: false,
+    lists: false,
+    chats: [],
+    transcripts: [],
+    items: [],
+    chunks: [],
+    drafts: [],
+    settled: [],
+  }
+}

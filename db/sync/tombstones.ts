@@ -1,0 +1,3 @@
+export interface Tombstone {
+  chat: string
+}
