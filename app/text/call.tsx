@@ -5,7 +5,8 @@ import { Diff } from './diff.tsx'
 
 /** All that a tool was asked to do, with nothing cut off or scrolled out of sight. */
 export function CallInput(props: { call: ToolCall }) {
-  const paths = () => props.call.paths?.filter((path) => !props.call.diffs?.some((diff) => diff.path === path))
+  const paths = () =>
+    props.call.paths?.filter((path) => !props.call.diffs?.some((diff) => diff.path === path))
   return (
     <div class="call">
       <Show when={props.call.command}>
@@ -15,7 +16,9 @@ export function CallInput(props: { call: ToolCall }) {
         {(diff) => <Diff diff={diff()} />}
       </For>
       <Show when={props.call.input}>
-        {(input) => <Code text={input()} label={props.call.toolKind === 'switch_mode' ? 'Plan' : 'Input'} wrap />}
+        {(input) => (
+          <Code text={input()} label={props.call.toolKind === 'switch_mode' ? 'Plan' : 'Input'} wrap />
+        )}
       </Show>
       <For each={paths()}>{(path) => <p class="call-path">{path}</p>}</For>
     </div>

@@ -13,7 +13,7 @@ const [highlighter, setHighlighter] = createSignal<{ highlight: typeof highlight
 /** Cuts at line ends that later text cannot move, so an append changes only the last piece. */
 function pieces(text: string): string[] {
   const cut: string[] = []
-  for (let start = 0; start < text.length; ) {
+  for (let start = 0; start < text.length;) {
     const line = text.slice(start + PIECE, start + 2 * PIECE).indexOf('\n')
     let end = line < 0 ? start + 2 * PIECE : start + PIECE + line + 1
     if (/[\udc00-\udfff]/.test(text.charAt(end))) end++
@@ -25,7 +25,9 @@ function pieces(text: string): string[] {
 
 function colour(text: string, language: string | undefined) {
   const runs = language ? highlighter()?.highlight(text, language) : undefined
-  return runs?.map((run) => (run.colour ? <span data-colour={run.colour}>{run.text}</span> : run.text)) ?? text
+  return (
+    runs?.map((run) => (run.colour ? <span data-colour={run.colour}>{run.text}</span> : run.text)) ?? text
+  )
 }
 
 interface CodeProps {
