@@ -1,0 +1,28 @@
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+
+export const folder = process.argv[2]
+const conversations = join(folder, 'conversations')
+mkdirSync(conversations, { recursive: true })
+
+const read = (path) => (existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : null)
+
+export const traits = () => read(join(folder, 'traits.json')) ?? {}
+export const load = (id) => read(join(conversations, id))
+export const list = () => readdirSync(conversations).map(load)
+
+export function save(conversation) {
+  writeFileSync(join(conversations, conversation.id), JSON.stringify(conversation))
+}
+
+export function remember(id, role, text) {
+  const conversation = load(id)
+  if (conversation) save({ ...conversation, history: [...conversation.history, { role, text }] })
+}
+
+export function log(method, params, text) {
+  appendFileSync(
+    join(folder, 'heard.jsonl'),
+    `${JSON.stringify({ method, pid: process.pid, params, text })}\n`,
+  )
+}

@@ -1,0 +1,174 @@
+import { accessSync, constants, statSync } from 'node:fs'
+import { delimiter, join, resolve } from 'node:path'
+import { fileURLToPath } from 'node:url'
+
+export interface AgentConfig {
+  command: string
+  args?: string[] | undefined
+  env?: Record<string, string> | undefined
+  terminal?: string[] | undefined
+  askingMode?: string | undefined
+}
+
+export interface AgentsConfig {
+  agents?: Record<string, AgentConfig> | undefined
+  idleSeconds?: number | undefined
+  startSeconds?: number | undefined
+}
+
+/** An npm package that speaks ACP for a program that does not. */
+export interface Adapter {
+  name: string
+  version: string
+  /** Where it is kept once fetched. */
+  folder: string
+}
+
+export interface Agent {
+  id: string
+  name: string
+  description: string
+  ai: boolean
+  /** Whether its program was found. */
+  available: boolean
+  command: string
+  args: string[]
+  /** Added to the host's own environment. */
+  env: Record<string, string>
+  /** Set when `command` lies inside an adapter, which may have to be fetched first. */
+  adapter: Adapter | null
+  /** Its own terminal program, with `{conversation}` to fill in. */
+  terminal: string[] | null
+  /** The modes in which it asks before it acts. The first is the one that Wilco sets. */
+  askingModes: string[]
+  /** What to do when it is not logged in. */
+  login: string
+}
+
+interface Known {
+  name: string
+  args: string[]
+  env?: Record<string, string>
+  adapter?: { name: string; version: string; program: string }
+  terminal: string[]
+  askingModes: string[]
+  login: string
+}
+
+/** By the name of the program that people install. */
+const known: Record<string, Known> = {
+  claude: {
+    name: 'Claude Code',
+    args: [],
+    adapter: {
+      name: '@agentclientprotocol/claude-agent-acp',
+      version: '0.101.0',
+      program: 'claude-agent-acp',
+    },
+    terminal: ['claude', '--resume', '{conversation}'],
+    askingModes: ['default', 'plan'],
+    login: 'claude /login',
+  },
+  codex: {
+    name: 'Codex',
+    args: [],
+    adapter: { name: '@agentclientprotocol/codex-acp', version: '2.13.0', program: 'codex-acp' },
+    terminal: ['codex', 'resume', '{conversation}'],
+    askingModes: ['read-only'],
+    login: 'codex login',
+  },
+  gemini: {
+    name: 'Gemini CLI',
+    args: ['--acp'],
+    terminal: ['gemini', '--resume', '{conversation}'],
+    askingModes: ['default', 'plan'],
+    login: 'gemini',
+  },
+  opencode: {
+    name: 'OpenCode',
+    args: ['acp'],
+    // It has no mode that asks: its permissions are settings, and they allow everything by default.
+    env: { OPENCODE_PERMISSION: JSON.stringify({ bash: 'ask', edit: 'ask', webfetch: 'ask' }) },
+    terminal: ['opencode', '-s', '{conversation}'],
+    askingModes: ['build', 'plan'],
+    login: 'opencode auth login',
+  },
+}
+
+const usualAskingModes = ['default', 'ask', 'read-only', 'plan']
+
+/** A file beside the built host. */
+export const built = (file: string) => join(fileURLToPath(import.meta.url), '..', file)
+
+export function findProgram(program: string, path = process.env.PATH ?? ''): string | null {
+  const places = program.includes('/') ? [''] : path.split(delimiter).filter(Boolean)
+  for (const place of places) {
+    try {
+      const file = resolve(place, program)
+      accessSync(file, constants.X_OK)
+      if (statSync(file).isFile()) return file
+    } catch {
+      // Not in this folder.
+    }
+  }
+  return null
+}
+
+function builtIn(id: string, { adapter, env = {}, ...facts }: Known, data: string): Agent {
+  const program = findProgram(id)
+  const agent = {
+    ...facts,
+    id,
+    description: `Runs ${facts.name} with your own login and settings.`,
+    ai: true,
+    available: program !== null,
+    command: program ?? id,
+    env,
+    adapter: null,
+    login: `Run "${facts.login}" on the computer`,
+  }
+  if (!adapter) return agent
+  const installed = findProgram(adapter.program)
+  if (installed) return { ...agent, available: true, command: installed }
+  const folder = resolve(data, 'adapters', `${adapter.program}-${adapter.version}`)
+  const command = join(folder, 'node_modules', '.bin', adapter.program)
+  return { ...agent, command, adapter: { name: adapter.name, version: adapter.version, folder } }
+}
+
+function configured(id: string, config: AgentConfig, like: Agent | undefined): Agent {
+  const program = findProgram(config.command, config.env?.PATH)
+  return {
+    id,
+    name: like?.name ?? id,
+    description: 'From config.json.',
+    ai: like?.ai ?? true,
+    available: program !== null,
+    command: program ?? config.command,
+    args: config.args ?? [],
+    env: { ...like?.env, ...config.env },
+    adapter: null,
+    terminal: config.terminal ?? like?.terminal ?? null,
+    askingModes: config.askingMode ? [config.askingMode] : (like?.askingModes ?? usualAskingModes),
+    login: like?.login ?? 'Log in to it on the computer',
+  }
+}
+
+const shell = (): Agent => ({
+  ...configured('shell', { command: process.execPath, args: [built('shell.js')] }, undefined),
+  name: 'Shell',
+  description: 'Not an AI. Runs each message as a shell command, once you allow it.',
+  ai: false,
+})
+
+/** Every agent that Wilco knows of, found or not. Read afresh, so that a new install needs no restart. */
+export function catalog(config: AgentsConfig, data: string): Agent[] {
+  const agents = new Map(Object.entries(known).map(([id, facts]) => [id, builtIn(id, facts, data)]))
+  for (const [id, entry] of Object.entries(config.agents ?? {}))
+    agents.set(id, configured(id, entry, agents.get(id)))
+  if (!agents.has('shell')) agents.set('shell', shell())
+  return [...agents.values()]
+}
+
+/** The agents that a new chat may choose. One from config.json is offered even if missing, to say so. */
+export const offered = (config: AgentsConfig, data: string): Agent[] =>
+  catalog(config, data).filter((agent) => agent.available || Object.hasOwn(config.agents ?? {}, agent.id))

@@ -1,0 +1,134 @@
+import { execFileSync } from 'node:child_process'
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { ProcessMark } from '../../../db/rows.ts'
+
+interface Entry {
+  pid: number
+  parent: number
+  group: number
+  started: string
+  /** It has exited, and only waits for its parent to notice. */
+  zombie: boolean
+}
+
+/** The system's table of processes. Each method throws when it cannot be read. */
+export interface Processes {
+  boot(): string
+  find(pid: number): Entry | undefined
+  all(): Entry[]
+}
+
+export function linux(root = '/proc'): Processes {
+  function find(pid: number): Entry | undefined {
+    let stat: string
+    try {
+      stat = readFileSync(join(root, String(pid), 'stat'), 'utf8')
+    } catch (error) {
+      if (['ENOENT', 'ESRCH'].includes((error as NodeJS.ErrnoException).code ?? '')) return undefined
+      throw error
+    }
+    // The name, in brackets, may itself hold spaces and brackets.
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
+    const started = fields[19]
+    if (!started) throw new Error(`The record of process ${pid} is unreadable.`)
+    const zombie = fields[0] === 'Z' || fields[0] === 'X'
+    return { pid, parent: Number(fields[1]), group: Number(fields[2]), started, zombie }
+  }
+  return {
+    boot: () => readFileSync(join(root, 'sys/kernel/random/boot_id'), 'utf8').trim(),
+    find,
+    all: () => readdirSync(root).flatMap((name) => (/^\d+$/.test(name) && find(Number(name))) || []),
+  }
+}
+
+// A start time must read the same after the computer has changed its zone or language.
+const print = (program: string, args: string[]) =>
+  execFileSync(program, args, { encoding: 'utf8', env: { LC_ALL: 'C', TZ: 'UTC' }, timeout: 10_000 })
+
+export function macos(run = print): Processes {
+  const all = () =>
+    run('/bin/ps', ['-axo', 'pid=,ppid=,pgid=,state=,lstart='])
+      .trim()
+      .split('\n')
+      .map((line): Entry => {
+        const [, pid, parent, group, state, started] =
+          /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(\S.*?)\s*$/.exec(line) ?? []
+        if (!state || !started) throw new Error(`ps printed "${line}".`)
+        const zombie = state.startsWith('Z')
+        return { pid: Number(pid), parent: Number(parent), group: Number(group), started, zombie }
+      })
+  return {
+    boot: () => run('/usr/sbin/sysctl', ['-n', 'kern.bootsessionuuid']).trim(),
+    find: (pid) => all().find((entry) => entry.pid === pid),
+    all,
+  }
+}
+
+/** Why agents cannot run on this platform, if they cannot. */
+export function unsupported(platform: string = process.platform): string | null {
+  if (platform === 'linux' || platform === 'darwin') return null
+  const advice = platform === 'win32' ? ' On Windows, run Wilco inside WSL.' : ''
+  return `Wilco runs agents only on Linux and macOS, where it can prove that one has ended.${advice}`
+}
+
+const system = process.platform === 'darwin' ? macos() : linux()
+
+export function markOf(pid: number, processes = system): ProcessMark | null {
+  try {
+    const entry = processes.find(pid)
+    return entry ? { pid, started: entry.started, boot: processes.boot() } : null
+  } catch {
+    return null
+  }
+}
+
+/** A process and all that descend from it, parents first. */
+export function familyOf(pid: number): number[] {
+  const family = new Set([pid])
+  const entries = system.all()
+  for (const member of family) for (const entry of entries) if (entry.parent === member) family.add(entry.pid)
+  return [...family]
+}
+
+export type Probe = 'alive' | 'gone' | 'rebooted' | 'unknown'
+
+/** Whether the marked process, or anything in the group that it led, still runs. */
+export function probe(mark: ProcessMark, processes = system): Probe {
+  try {
+    if (processes.boot() !== mark.boot) return 'rebooted'
+    const leader = processes.find(mark.pid)
+    // An id is not given out again while a group bears it, so a stranger there proves the group gone.
+    if (leader && leader.started !== mark.started) return 'gone'
+    if (leader && !leader.zombie) return 'alive'
+    return processes.all().some((entry) => entry.group === mark.pid && !entry.zombie) ? 'alive' : 'gone'
+  } catch {
+    return 'unknown'
+  }
+}
+
+/** Waits for up to `ms` for a group to go, and says how it then stands. */
+async function watch(mark: ProcessMark, ms: number): Promise<Probe> {
+  const deadline = performance.now() + ms
+  for (let pause = 10; ; pause = Math.min(pause * 2, 200)) {
+    const found = probe(mark)
+    if (found !== 'alive' || performance.now() >= deadline) return found
+    await sleep(pause)
+  }
+}
+
+/** Ends a process group, signalling only what a probe has just recognised. */
+export async function endGroup(mark: ProcessMark): Promise<Probe> {
+  let found = probe(mark)
+  for (const signal of ['SIGTERM', 'SIGKILL']) {
+    if (found !== 'alive') break
+    try {
+      process.kill(-mark.pid, signal)
+    } catch {
+      // It has just gone, or is not ours to end. The next probe tells which.
+    }
+    found = await watch(mark, 2000)
+  }
+  return found
+}
