@@ -1,10 +1,18 @@
 import type { Command as Program } from 'commander'
-import { connect, print, query, table, type Options } from './kit.ts'
+import { addAskCommands } from './ask.ts'
+import { addChatCommands } from './chats.ts'
+import { addHistoryCommands } from './history.ts'
+import { addMailCommands } from './mail.ts'
+import { addQuestionCommands } from './questions.ts'
+import { addQueueCommands } from './queue.ts'
 
-/** Adds every subcommand that talks to a running host. */
+/** Adds the subcommands that are clients of a running host. */
 export function addClientCommands(program: Program): void {
-  query(program, 'chats', 'list the chats').action(async (options: Options) => {
-    const chats = await connect(options).chats()
-    print(options, { chats }, table(chats.map((chat) => [chat.id, chat.title])))
-  })
+  addChatCommands(program.commandsGroup('Chats:'))
+  addHistoryCommands(program)
+  addQueueCommands(program.commandsGroup('Messages:'))
+  addMailCommands(program)
+  addQuestionCommands(program.commandsGroup('Questions:'))
+  addAskCommands(program)
+  program.commandsGroup('Commands:')
 }

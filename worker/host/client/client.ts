@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { idPattern, type Command, type CommandType, type Results } from '../../../db/commands/schemas.ts'
 import type { Item, Question } from '../../../db/rows.ts'
 import { hasCode, ProblemError, UnreachableError, WilcoError } from './errors.ts'
-import { exchange, requireReceipts, type Address, type Exchange } from './http.ts'
+import { exchange, requireReceipts, type Address } from './http.ts'
 import { Link, pause, type CallOptions, type ClientOptions } from './link.ts'
 import type * as Api from './types.ts'
 
@@ -29,15 +29,14 @@ export class Client {
   ): Promise<Api.Receipt<Results[Type]>> {
     checkKey(key)
     const attempt = async (address: Address) => {
-      const { signal } = options
-      if (this.#checked !== address.url) await requireReceipts(address, { signal })
+      if (this.#checked !== address.url) await requireReceipts(address, options)
       this.#link.markReached()
       // After a failure, another program may be listening there.
       this.#checked = null
       const receipt = await exchange<Api.Receipt<Results[Type]>>(address, '/commands', {
+        ...options,
         body: command,
         key,
-        signal,
       })
       if (typeof receipt.id !== 'string' || !receipt.result)
         throw new UnreachableError(`The answer from ${address.url} is not a receipt.`)
@@ -106,7 +105,7 @@ export class Client {
   }
 
   /** Reads any route under `/api/v1`, with retries. */
-  get<T>(path: string, options: CallOptions & Pick<Exchange, 'timeoutMs'> = {}): Promise<T> {
+  get<T>(path: string, options: CallOptions = {}): Promise<T> {
     return this.#link.retry((address) => exchange<T>(address, path, options), options)
   }
 

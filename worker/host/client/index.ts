@@ -1,6 +1,7 @@
 export type { Answer, Command, CommandType, Erased, Results } from '../../../db/commands/schemas.ts'
 export type { Code, Problem } from '../../../db/problem.ts'
 export type { Card, Chat, Field, Item, Mail, Option, Question } from '../../../db/rows.ts'
+export { ask, type Ask, type Asked } from './ask.ts'
 export { Client, type CommandOptions } from './client.ts'
 export { hasCode, ProblemError, UnreachableError, UnsupportedError, WilcoError } from './errors.ts'
 export type { Address } from './http.ts'

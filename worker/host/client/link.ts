@@ -16,6 +16,8 @@ export type ClientOptions = (
 export interface CallOptions {
   signal?: AbortSignal
   patienceMs?: number
+  /** How long one attempt may take. */
+  timeoutMs?: number
 }
 
 /** Finds the host, and repeats what it has not judged. */

@@ -1,0 +1,93 @@
+import { resolve } from 'node:path'
+import { Option, type Command as Program } from 'commander'
+import { describeChat, describeItem, stateOf } from './describe.ts'
+import { action, connect, print, query, submit, table, warn, wholeNumber, type Options } from './kit.ts'
+
+type Place = Options & { agent: string; folder: string; title?: string }
+type Settings = Options & { title?: string; mode?: string | false; model?: string | false; mail?: string }
+
+export function addChatCommands(program: Program): void {
+  query(program, 'chats', 'list the chats').action(async (options: Options) => {
+    const chats = await connect(options).chats()
+    const rows = chats.map((chat) => [chat.id, stateOf(chat), chat.agent, chat.title])
+    const empty = 'No chats yet. Start one with `wilco new`.'
+    print(options, { chats }, rows.length ? table([['CHAT', 'STATE', 'AGENT', 'TITLE'], ...rows]) : empty)
+  })
+
+  query(program, 'show <chat>', "print a chat's transcript, queue and open questions")
+    .option('--limit <count>', 'how many of the newest items to print', wholeNumber, 100)
+    .option('--before <item>', 'print the items before this one')
+    .action(async (id: string, options: Options & { limit: number; before?: string }) => {
+      const client = connect(options)
+      const chat = await client.chat(id)
+      const items = await client.items(id, { limit: options.limit, before: options.before })
+      const parts = [...items.map(describeItem), describeChat(chat)]
+      print(options, { ...chat, items }, parts.filter(Boolean).join('\n\n'))
+    })
+
+  action(program, 'new', 'start a chat, and print its id')
+    .option('--agent <agent>', 'the agent to run; `wilco doctor` lists them', 'shell')
+    .option('--folder <dir>', "where it works, inside one of the host's projects", '.')
+    .option('--title <title>', 'its title (default: from the first message)')
+    .option('--worktree', 'work on a new branch, in a git worktree of its own')
+    .addHelpText('after', '\nExample:\n  chat=$(wilco new --agent claude --worktree --key nightly-42)')
+    .action((options: Place & { worktree?: true }) =>
+      submit(options, { type: 'chat.create', ...place(options), worktree: options.worktree }, (r) => r.chat),
+    )
+
+  action(program, 'configure <chat>', "change a chat's title, mode, model or mail setting")
+    .option('--title <title>', 'a new title')
+    .option('--mode <mode>', "one of the agent's permission modes")
+    .option('--no-mode', 'go back to the mode that asks')
+    .option('--model <model>', "one of the agent's models")
+    .option('--no-model', "go back to the agent's default model")
+    .addOption(
+      new Option('--mail <rule>', 'mail from agents, in a mode that approves by itself').choices([
+        'allow',
+        'refuse',
+      ]),
+    )
+    .action((chat: string, options: Settings) => {
+      const settings = {
+        title: options.title,
+        mode: options.mode === false ? null : options.mode,
+        model: options.model === false ? null : options.model,
+        allowMail: options.mail === undefined ? undefined : options.mail === 'allow',
+      }
+      if (Object.values(settings).every((value) => value === undefined))
+        throw new Error('Name something to change: --title, --mode, --model or --mail.')
+      return submit(options, { type: 'chat.configure', chat, ...settings }, (result) =>
+        result.changed ? 'Changed.' : 'It already had these settings.',
+      )
+    })
+
+  query(program, 'conversations', "list an agent's saved conversations in a folder")
+    .requiredOption('--agent <agent>', 'the agent that saved them')
+    .option('--folder <dir>', 'the folder that they ran in', '.')
+    .action(async (options: Place) => {
+      const conversations = await connect(options).conversations(options.agent, resolve(options.folder))
+      const rows = conversations.map(({ id, updatedAt, chat, title }) => [
+        id,
+        updatedAt ? new Date(updatedAt).toLocaleString() : '',
+        chat ?? '',
+        title ?? '',
+      ])
+      const listing = table([['CONVERSATION', 'UPDATED', 'CHAT', 'TITLE'], ...rows])
+      print(options, { conversations }, rows.length ? listing : 'That agent has no conversations there.')
+    })
+
+  action(program, 'import <conversation>', 'continue a conversation from a terminal as a chat')
+    .requiredOption('--agent <agent>', 'the agent that saved it')
+    .option('--folder <dir>', 'the folder that it ran in', '.')
+    .option('--title <title>', "the chat's title")
+    .action(async (conversation: string, options: Place) => {
+      await submit(options, { type: 'chat.import', conversation, ...place(options) }, (r) => r.chat)
+      warn(
+        'Wilco cannot see a terminal that it did not start. If this conversation is still open in one, close it before you send anything: two writers lose turns.',
+      )
+    })
+}
+
+function place({ agent, folder, title }: Place) {
+  return { agent, folder: resolve(folder), title }
+}

@@ -1,0 +1,49 @@
+import type { Command as Program } from 'commander'
+import { action, submit, type Options } from './kit.ts'
+
+type Guarded = Options & { lastItem?: string }
+
+export function addHistoryCommands(program: Program): void {
+  const guarded = (usage: string, description: string) =>
+    action(program, usage, description).option('--last-item <item>', 'refuse if the chat has newer items')
+
+  guarded('archive <chat>', 'put a chat away; its worktree is saved, then removed')
+    .option('--lose-ignored', 'agree to lose the files in its worktree that git ignores')
+    .action((chat: string, options: Guarded & { loseIgnored?: true }) => {
+      const { lastItem, loseIgnored } = options
+      return submit(options, { type: 'chat.archive', chat, lastItem, loseIgnored }, (result) =>
+        result.archived ? 'Archived.' : 'It was archived already.',
+      )
+    })
+
+  action(program, 'restore <chat>', 'bring back an archived chat and its worktree').action(
+    (chat: string, options: Options) =>
+      submit(options, { type: 'chat.restore', chat }, (result) =>
+        result.restored ? 'Restored.' : 'It was not archived.',
+      ),
+  )
+
+  guarded('clear <chat>', 'empty the transcript and start a fresh conversation').action(
+    (chat: string, options: Guarded) =>
+      submit(options, { type: 'chat.clear', chat, lastItem: options.lastItem }, () => 'Cleared.'),
+  )
+
+  guarded('rewind <chat> <item>', 'go back to just before a message; files stay as they are').action(
+    (chat: string, item: string, options: Guarded) =>
+      submit(
+        options,
+        { type: 'chat.rewind', chat, item, lastItem: options.lastItem },
+        () => 'Rewound. Files were not rolled back.',
+      ),
+  )
+
+  action(program, 'compact <chat>', "queue the agent's own compact command").action(
+    (chat: string, options: Options) => submit(options, { type: 'chat.compact', chat }, (r) => r.card),
+  )
+
+  guarded('delete <chat>', 'erase a chat for good').action((chat: string, options: Guarded) =>
+    submit(options, { type: 'chat.delete', chat, lastItem: options.lastItem }, (result) =>
+      result.deleted ? 'Deleted.' : 'There was no such chat.',
+    ),
+  )
+}

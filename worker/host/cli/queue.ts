@@ -1,0 +1,111 @@
+import type { Command as Program } from 'commander'
+import type { Results } from '../client/index.ts'
+import { action, connect, readText, report, submit, wholeNumber, type Options } from './kit.ts'
+
+type Versioned = Options & { ifVersion?: string }
+
+const notStopped = {
+  not_running: 'Nothing was running.',
+  another_turn: 'That turn is over. Another is running, and was left alone.',
+  already_stopping: 'It is stopping already.',
+}
+
+const notDeleted = {
+  sent: 'Too late: the agent has it.',
+  deleted: 'It was deleted already.',
+  missing: 'There is no such card.',
+}
+
+export function addQueueCommands(program: Program): void {
+  action(program, 'send <chat> [text...]', "queue a message, and print its card's id")
+    .addHelpText(
+      'after',
+      '\nWithout text, or with "-", it is read from standard input:\n  git diff | wilco send "$chat" --key review-42',
+    )
+    .action(async (chat: string, words: string[], options: Options) =>
+      submit(options, { type: 'message.send', chat, text: await readText(words) }, (r) => r.card),
+    )
+
+  action(program, 'stop <chat>', 'stop the turn and pause the queue')
+    .option('--turn <turn>', 'only if this turn is the one running')
+    .option('--run <fence>', 'end this run, with any work that outlived its turn', wholeNumber)
+    .action((chat: string, options: Options & { turn?: string; run?: number }) =>
+      submit(options, { type: 'turn.stop', chat, turn: options.turn, run: options.run }, (result) =>
+        result.stopped ? 'Stopping.' : notStopped[result.reason ?? 'not_running'],
+      ),
+    )
+
+  action(program, 'resume <chat>', 'end a pause and free the cards that it holds')
+    .option('--pause <pause>', 'only if this is the pause')
+    .action((chat: string, options: Options & { pause?: string }) =>
+      submit(options, { type: 'queue.resume', chat, pause: options.pause }, (result) =>
+        result.resumed ? 'Resumed.' : 'There was no such pause.',
+      ),
+    )
+
+  action(program, 'abandon <chat>', 'declare a run ended when the host cannot prove it')
+    .requiredOption('--run <fence>', 'the run; be sure that its agent is gone', wholeNumber)
+    .action((chat: string, options: Options & { run: number }) =>
+      submit(options, { type: 'run.abandon', chat, run: options.run }, (result) =>
+        result.abandoned ? 'Declared ended.' : 'It had ended already.',
+      ),
+    )
+
+  addCardCommands(program.command('card').description('edit, move, delete or hurry a waiting message'))
+}
+
+function addCardCommands(cards: Program): void {
+  const versioned = (usage: string, description: string) =>
+    action(cards, usage, description).option('--if-version <version>', 'refuse if it was edited since')
+
+  versioned('edit <chat> <card> [text...]', 'replace its text').action(edit)
+
+  action(cards, 'move <chat> <card>', 'move it to the end, or before another card')
+    .option('--before <card>', 'the card that it should come before')
+    .action((chat: string, card: string, options: Options & { before?: string }) =>
+      submit(options, { type: 'card.move', chat, card, before: options.before ?? null }, (result) =>
+        result.moved ? 'Moved.' : 'Nothing moved.',
+      ),
+    )
+
+  versioned('delete <chat> <card>', 'take it out of the queue').action(
+    (chat: string, card: string, options: Versioned) =>
+      submit(options, { type: 'card.delete', chat, card, version: options.ifVersion }, (result) =>
+        result.deleted ? 'Deleted.' : notDeleted[result.reason ?? 'missing'],
+      ),
+  )
+
+  versioned('restore <chat> <card>', 'put a deleted card back').action(
+    (chat: string, card: string, options: Versioned) =>
+      submit(options, { type: 'card.restore', chat, card, version: options.ifVersion }, (result) =>
+        result.restored ? 'Restored.' : 'It was not deleted.',
+      ),
+  )
+
+  versioned('send-now <chat> <card>', 'give it to the agent now, steering or ending the turn')
+    .option('--turn <turn>', 'if another turn is running, only move it to the front')
+    .action((chat: string, card: string, options: Versioned & { turn?: string }) => {
+      const { ifVersion: version, turn } = options
+      return submit(options, { type: 'card.sendNow', chat, card, version, turn }, (result) =>
+        result.delivery ? 'On its way.' : 'Moved to the front.',
+      )
+    })
+}
+
+async function edit(chat: string, card: string, words: string[], options: Versioned): Promise<void> {
+  const text = await readText(words)
+  const describe = (result: Results['card.edit']) =>
+    result.changed ? 'Edited.' : 'It had this text already.'
+  let version = options.ifVersion
+  if (version === undefined) {
+    const client = connect(options)
+    // Read before the receipt, so that an edit which lands in between is seen in the receipt.
+    const waiting = await client.chat(chat).catch(() => null)
+    version = waiting?.cards.find(({ id }) => id === card)?.version ?? card
+    // The version that the first try named is gone, so its body cannot be built again.
+    const earlier = options.key === undefined ? null : await client.receipt(options.key)
+    if (earlier && ('version' in earlier.result || 'erased' in earlier.result))
+      return report(options, { ...earlier, result: earlier.result as Results['card.edit'] }, describe)
+  }
+  await submit(options, { type: 'card.edit', chat, card, version, text }, describe)
+}

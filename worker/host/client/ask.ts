@@ -1,0 +1,82 @@
+import type { Question } from '../../../db/rows.ts'
+import type { Client } from './client.ts'
+import { hasCode, UnreachableError, WilcoError } from './errors.ts'
+
+export interface Ask {
+  text: string
+  choices?: string[]
+  /** Show it in this chat as well as in the Inbox. */
+  chat?: string
+  /** The same key always gets the same answer. Without one, a repeat joins only until the answer is read. */
+  key?: string
+  /** How long to wait. The question stays open afterwards. */
+  timeoutMs?: number
+  signal?: AbortSignal
+}
+
+export type Asked = { question: string } & (
+  | { state: 'answered'; answer: string; by: string | null }
+  | { state: 'dismissed'; by: string | null }
+  | { state: 'timed_out' }
+)
+
+/** Puts a question in the person's Inbox and waits for it to be answered or dismissed. */
+export async function ask(client: Client, request: Ask): Promise<Asked> {
+  const { text, choices, chat, key, signal } = request
+  const join = key === undefined ? true : undefined
+  const { result } = await client.command(
+    { type: 'question.ask', text, choices, chat, join },
+    { key, signal },
+  )
+  if (!('question' in result)) throw new WilcoError('That question was deleted with its chat.')
+
+  const id = result.question
+  let question: Question | null
+  try {
+    question = await resolutionWithin(client, id, request)
+  } catch (error) {
+    if (hasCode(error, 'not_found')) return { question: id, state: 'dismissed', by: null }
+    throw error
+  }
+  if (!question || question.state === 'open') return { question: id, state: 'timed_out' }
+
+  // Collected before it is used: a crash here asks again, where the other order could reuse an old yes.
+  if (join) await client.command({ type: 'question.collect', question: id }, { signal })
+  return question.state === 'answered'
+    ? { question: id, state: 'answered', answer: answerText(question), by: question.by }
+    : { question: id, state: 'dismissed', by: question.by }
+}
+
+async function resolutionWithin(client: Client, id: string, { timeoutMs, signal }: Ask) {
+  const waiting = new AbortController()
+  const abort = () => waiting.abort()
+  const timer = timeoutMs === undefined ? undefined : setTimeout(abort, Math.min(timeoutMs, 2 ** 31 - 1))
+  signal?.throwIfAborted()
+  signal?.addEventListener('abort', abort)
+  try {
+    return await client.resolution(id, { signal: waiting.signal })
+  } catch (error) {
+    signal?.throwIfAborted()
+    if (!waiting.signal.aborted) throw error
+  } finally {
+    clearTimeout(timer)
+    signal?.removeEventListener('abort', abort)
+  }
+  // One last look, so that even a timeout of zero finds a stored answer.
+  return client.question(id, { patienceMs: 0, timeoutMs: 5000, signal }).catch((error: unknown) => {
+    if (error instanceof UnreachableError) return null
+    throw error
+  })
+}
+
+/** The answer as the person saw it: labels for choices, and a line for each value. */
+function answerText(question: Question): string {
+  if (question.kind !== 'form' || !question.answer || !('fields' in question.answer)) return ''
+  const given = question.answer.fields
+  const lines = question.fields.flatMap((field) => {
+    const options = 'options' in field ? field.options : []
+    const values = [given[field.id] ?? []].flat()
+    return values.map((value) => options.find((option) => option.id === value)?.label ?? String(value))
+  })
+  return lines.filter(Boolean).join('\n')
+}
