@@ -7,10 +7,11 @@ import { createHash } from 'node:crypto'
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { brotliCompressSync, gzipSync } from 'node:zlib'
 
 const vite = 'node_modules/vite/bin/vite.js'
 const tsc = 'node_modules/typescript/bin/tsc'
-const browser = ['app', 'public', 'worker/shared', 'worker/storage', 'worker/service', 'worker/staging']
+const browser = ['app', 'public', 'worker/shared', 'worker/storage', 'worker/service', 'worker/staging', 'worker/peers']
 
 /** @type {Record<string, { sources: string[], command: string[] }>} */
 const targets = {
@@ -94,14 +95,26 @@ function matchesLock() {
   )
 }
 
+/**
+ * Done once here at the highest setting, so that the host only has to choose a file.
+ * @param {string} file
+ */
+function compress(file) {
+  if (!/\.(html|js|css|wasm|svg|json|webmanifest)$/.test(file)) return
+  const content = readFileSync(file)
+  writeFileSync(`${file}.br`, brotliCompressSync(content))
+  writeFileSync(`${file}.gz`, gzipSync(content, { level: 9 }))
+}
+
 /** @param {string} name */
 function build(name) {
   const target = targets[name]
   if (!target) throw new Error(`Cannot build "${name}". Choose from: ${Object.keys(targets).join(', ')}.`)
   const sources = [...target.sources, 'db', 'package.json', 'package-lock.json']
-  return unlessFresh(`dist/${name}/.built`, sources, () => {
+  return unlessFresh(`dist/${name}/.built`, sources, async () => {
     rmSync(`dist/${name}`, { recursive: true, force: true })
-    return quietly(`Building the ${name}`, [process.execPath, ...target.command])
+    await quietly(`Building the ${name}`, [process.execPath, ...target.command])
+    if (name === 'app') filesIn('dist/app').forEach(compress)
   })
 }
 

@@ -37,6 +37,8 @@ interface Description {
   summary: string
   body?: z.ZodMiniType
   query?: z.ZodMiniType
+  /** What the handler checks for itself, for the OpenAPI document. */
+  reads?: { body: z.ZodMiniType; headers?: z.ZodMiniType }
 }
 
 export interface Route extends Description {

@@ -1,0 +1,39 @@
+import type { Sql } from '../sql.ts'
+
+// Images are in the journal so that one file is a whole backup. `base64` comes last, where SQLite
+// does not read it to get at the other columns.
+export const imageTables = `
+CREATE TABLE images (
+  hash TEXT PRIMARY KEY,
+  type TEXT NOT NULL,
+  at INTEGER NOT NULL,
+  base64 TEXT NOT NULL
+) STRICT;
+`
+
+export interface StoredImage {
+  type: string
+  base64: string
+}
+
+export function addImage(sql: Sql, hash: string, { type, base64 }: StoredImage, now: number): void {
+  sql.run('INSERT OR REPLACE INTO images VALUES (?, ?, ?, ?)', hash, type, now, base64)
+}
+
+export function hasImage(sql: Sql, hash: string): boolean {
+  return sql.all('SELECT 1 FROM images WHERE hash = ?', hash).length > 0
+}
+
+export function readImage(sql: Sql, hash: string): StoredImage | null {
+  return sql.all<StoredImage>('SELECT type, base64 FROM images WHERE hash = ?', hash)[0] ?? null
+}
+
+/** Erases images uploaded before a time that no card or message shows, such as those of a deleted chat. */
+export function pruneImages(sql: Sql, before: number): void {
+  sql.run(
+    `DELETE FROM images WHERE at < ? AND hash NOT IN (
+       SELECT value FROM cards, json_each(cards.data, '$.images')
+       UNION SELECT value FROM items, json_each(items.data, '$.images'))`,
+    before,
+  )
+}
