@@ -1,11 +1,58 @@
 import solid from '@solidjs/vite-plugin'
-import { defineConfig } from 'vite'
+import { defineConfig, type Plugin } from 'vite'
+import { VitePWA } from 'vite-plugin-pwa'
+
+/** sqlite-wasm names two workers of its own that Wilco never starts; one holds a second copy of it. */
+const withoutSpareWorkers = (): Plugin => ({
+  name: 'without-spare-sqlite-workers',
+  enforce: 'pre',
+  transform: {
+    filter: { id: /sqlite-wasm\/dist\// },
+    handler: (code) =>
+      code.replaceAll(/new URL\("sqlite3-(worker1\.mjs|opfs-async-proxy\.js)", import\.meta\.url\)/g, 'undefined'),
+  },
+})
+
+const pwa = VitePWA({
+  strategies: 'injectManifest',
+  srcDir: '../worker/service',
+  filename: 'sw.ts',
+  injectRegister: false,
+  // Without its cookies, the manifest's request is turned away by a proxy that asks for a login.
+  useCredentials: true,
+  includeManifestIcons: false,
+  injectManifest: { globPatterns: ['index.html', 'icon.svg', 'icon-192.png', 'assets/*'], rollupFormat: 'iife' },
+  manifest: {
+    name: 'Wilco',
+    short_name: 'Wilco',
+    description: 'Answer coding agents and manage their queues, on any network or none.',
+    start_url: './',
+    scope: './',
+    display: 'standalone',
+    background_color: '#ffffff',
+    theme_color: '#ffffff',
+    categories: ['developer', 'productivity'],
+    launch_handler: { client_mode: 'navigate-existing' },
+    icons: [
+      { src: 'icon.svg', sizes: 'any', type: 'image/svg+xml' },
+      { src: 'icon-192.png', sizes: '192x192', type: 'image/png' },
+      { src: 'icon-512.png', sizes: '512x512', type: 'image/png' },
+      { src: 'icon-maskable.png', sizes: '512x512', type: 'image/png', purpose: 'maskable' },
+    ],
+    shortcuts: [
+      { name: 'Chats', url: './#/chats' },
+      { name: 'Outbox', url: './#/outbox' },
+    ],
+  },
+})
 
 export default defineConfig({
   root: 'app',
   base: './',
   publicDir: '../public',
-  plugins: [solid()],
-  worker: { format: 'es' },
-  build: { outDir: '../dist/app', emptyOutDir: true },
+  plugins: [solid(), pwa],
+  optimizeDeps: { exclude: ['@sqlite.org/sqlite-wasm'] },
+  worker: { format: 'es', plugins: () => [withoutSpareWorkers()] },
+  // The content security policy allows no data: URLs for inlined assets.
+  build: { outDir: '../dist/app', emptyOutDir: true, assetsInlineLimit: 0, modulePreload: { polyfill: false } },
 })

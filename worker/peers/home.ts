@@ -8,3 +8,6 @@ export const home = new URL('.', given || location.href)
 export function scoped(name: string): string {
   return `wilco:${home.pathname}:${name}`
 }
+
+/** Where in OPFS this app keeps its files. */
+export const folderName = `wilco${home.pathname.slice(0, -1).replaceAll(/\W/g, (sign) => `-${sign.charCodeAt(0)}-`)}`

@@ -1,0 +1,99 @@
+import init, { type Database, type SAHPoolUtil } from '@sqlite.org/sqlite-wasm'
+import { folderName } from '../peers/home.ts'
+
+const path = '/journal.sqlite'
+const handOverMs = 15_000
+
+Object.assign(globalThis, {
+  sqlite3ApiConfig: { disable: { vfs: { kvvfs: true, opfs: true, 'opfs-vfs': true, 'opfs-wl': true } } },
+})
+
+/** Loads while the tab still waits for the storage lock. */
+export const loading = init()
+
+export async function hasOpfs(): Promise<boolean> {
+  try {
+    await navigator.storage.getDirectory()
+    return 'createSyncAccessHandle' in FileSystemFileHandle.prototype
+  } catch {
+    return false
+  }
+}
+
+export async function openPool(): Promise<SAHPoolUtil> {
+  const sqlite = await loading
+  const options = {
+    directory: `${folderName}/pool`,
+    // The journal, its log, a rollback journal while the log is first set up, and one temporary file.
+    initialCapacity: 4,
+    // By default a failed start deletes the database.
+    preserveOnInitFailure: true,
+    forceReinitIfPreviouslyFailed: true,
+  }
+  const deadline = performance.now() + handOverMs
+  for (let wait = 10; ; wait = Math.min(wait * 2, 200)) {
+    try {
+      return await sqlite.installOpfsSAHPoolVfs(options)
+    } catch (error) {
+      // A terminated worker can keep its file handles for seconds.
+      if (isFull(error) || performance.now() > deadline) throw error
+      await new Promise((resolve) => setTimeout(resolve, wait))
+    }
+  }
+}
+
+export function openDatabase(pool: SAHPoolUtil): Database {
+  const database = new pool.OpfsSAHPoolDb(path)
+  try {
+    // In this order: the pool has no shared memory, so WAL needs the exclusive lock.
+    database.exec('PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL')
+    return database
+  } catch (error) {
+    database.close()
+    throw error
+  }
+}
+
+export function removeDatabase(pool: SAHPoolUtil): void {
+  // The log goes first: left alone by a crash, it would be replayed into the next database.
+  for (const suffix of ['-wal', '-journal', '']) pool.unlink(path + suffix)
+}
+
+async function folder(): Promise<FileSystemDirectoryHandle> {
+  return (await navigator.storage.getDirectory()).getDirectoryHandle(folderName)
+}
+
+/** Keeps the bytes of a damaged database beside the pool, for whoever wants to salvage them. */
+export async function keepDamaged(pool: SAHPoolUtil): Promise<void> {
+  for (const name of pool.getFileNames()) {
+    const file = await (await folder()).getFileHandle(`damaged-${name.slice(1)}`, { create: true })
+    const handle = await file.createSyncAccessHandle()
+    try {
+      handle.truncate(0)
+      handle.write(pool.exportFile(name))
+    } finally {
+      handle.close()
+    }
+  }
+}
+
+export async function removeDamaged(): Promise<void> {
+  const parent = await folder()
+  for await (const name of parent.keys()) if (name.startsWith('damaged-')) await parent.removeEntry(name)
+}
+
+const codes = { ioError: 10, corrupt: 11, full: 13, notADatabase: 26 }
+
+function hasCode(error: unknown, ...wanted: number[]): boolean {
+  if (!(error instanceof Error)) return false
+  return 'resultCode' in error ? wanted.includes(Number(error.resultCode) & 0xff) : hasCode(error.cause, ...wanted)
+}
+
+export function isDamage(error: unknown): boolean {
+  return hasCode(error, codes.corrupt, codes.notADatabase)
+}
+
+/** The pool reports a full quota as an I/O error. */
+export function isFull(error: unknown): boolean {
+  return hasCode(error, codes.ioError, codes.full) || (error instanceof Error && error.name === 'QuotaExceededError')
+}
