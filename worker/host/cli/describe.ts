@@ -21,7 +21,7 @@ export function describeChat(chat: ChatDetail): string {
   const { pause } = chat
   const held = pause && chat.cards.some((card) => card.held)
   return [
-    block(`${chat.title}: ${stateOf(chat)}, ${chat.agent} in ${chat.worktree?.path ?? chat.folder}`),
+    block(`${chat.title}: ${stateOf(chat)}, ${chat.agent} in ${chat.folder}`),
     ...(held ? [block(`Paused (${pause.reason}); go on with \`wilco resume\``, pause.detail)] : []),
     ...chat.cards.map((card) => block(`Card ${card.id}${card.held ? ' (held)' : ''}`, card.text)),
     ...chat.questions.map(describeQuestion),

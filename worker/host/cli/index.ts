@@ -5,10 +5,12 @@ import { addHistoryCommands } from './history.ts'
 import { addMailCommands } from './mail.ts'
 import { addQuestionCommands } from './questions.ts'
 import { addQueueCommands } from './queue.ts'
+import { addWatchCommand } from './watch.ts'
 
 /** Adds the subcommands that are clients of a running host. */
 export function addClientCommands(program: Program): void {
   addChatCommands(program.commandsGroup('Chats:'))
+  addWatchCommand(program)
   addHistoryCommands(program)
   addQueueCommands(program.commandsGroup('Messages:'))
   addMailCommands(program)

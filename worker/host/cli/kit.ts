@@ -4,7 +4,7 @@ import type { Command, CommandType, Receipt, Results } from '../client/index.ts'
 import { connect, type DataOptions } from './connect.ts'
 import { fail, print, warn, type PrintOptions } from './output.ts'
 
-export { connect, dataFolder, type DataOptions } from './connect.ts'
+export { connect, type DataOptions } from './connect.ts'
 export { fail, plain, print, table, warn } from './output.ts'
 
 export type Options = DataOptions & PrintOptions & { key?: string }

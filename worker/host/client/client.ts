@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { idPattern, type Command, type CommandType, type Results } from '../../../db/commands/schemas.ts'
 import type { Item, Question } from '../../../db/rows.ts'
 import { hasCode, ProblemError, UnreachableError, WilcoError } from './errors.ts'
+import { follow, type Changes, type FollowOptions } from './follow.ts'
 import { exchange, requireReceipts, type Address } from './http.ts'
 import { Link, pause, type CallOptions, type ClientOptions } from './link.ts'
 import type * as Api from './types.ts'
@@ -67,7 +68,7 @@ export class Client {
   }
 
   async chats(options?: CallOptions): Promise<Api.ChatSummary[]> {
-    return (await this.get<Api.ChatList>('/chats', options)).chats
+    return (await this.get<{ chats: Api.ChatSummary[] }>('/chats', options)).chats
   }
 
   chat(id: string, options?: CallOptions): Promise<Api.ChatDetail> {
@@ -76,12 +77,12 @@ export class Client {
 
   /** Oldest first; by default the newest 100. */
   async items(chat: string, page: { before?: string; limit?: number } = {}): Promise<Item[]> {
-    return (await this.get<Api.ItemList>(`/chats/${segment(chat)}/items${query(page)}`)).items
+    return (await this.get<{ items: Item[] }>(`/chats/${segment(chat)}/items${query(page)}`)).items
   }
 
   /** Every question that can be answered, oldest first. */
   async questions(options?: CallOptions): Promise<Question[]> {
-    return (await this.get<Api.QuestionList>('/questions', options)).questions
+    return (await this.get<{ questions: Question[] }>('/questions', options)).questions
   }
 
   question(id: string, options?: CallOptions): Promise<Question> {
@@ -98,10 +99,15 @@ export class Client {
     }
   }
 
+  /** Yields the present state, and then every change. It reconnects by itself and misses nothing. */
+  follow(options: FollowOptions = {}): AsyncGenerator<Changes, void> {
+    return follow(this.#link, options)
+  }
+
   async conversations(agent: string, folder: string): Promise<Api.Conversation[]> {
     const path = `/conversations${query({ agent, folder })}`
     // The host has to start the agent, and perhaps to download it first.
-    return (await this.get<Api.ConversationList>(path, { timeoutMs: 300_000 })).conversations
+    return (await this.get<{ conversations: Api.Conversation[] }>(path, { timeoutMs: 300_000 })).conversations
   }
 
   /** Reads any route under `/api/v1`, with retries. */

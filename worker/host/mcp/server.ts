@@ -1,9 +1,9 @@
 import { McpServer, type CallToolResult } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import * as z from 'zod'
-import { version } from '../../../package.json'
 import { explain } from '../cli/output.ts'
 import { ask, UnreachableError, type Asked, type Client } from '../client/index.ts'
+import { version } from '../version.ts'
 
 export interface McpOptions {
   client: Client

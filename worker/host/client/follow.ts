@@ -1,0 +1,134 @@
+import { on, once } from 'node:events'
+import type { Chunk, Rows, Table } from '../../../db/rows.ts'
+import { messageOf } from '../../../db/sql.ts'
+import type { Tombstone } from '../../../db/sync/tombstones.ts'
+import { parseNews, WIRE, type Ask, type Cursor, type Gap, type Page } from '../../../db/sync/wire.ts'
+import { ProblemError, UnreachableError } from './errors.ts'
+import { routeUrl, type Address } from './http.ts'
+import { pause, type Link } from './link.ts'
+
+/** The present state of each row that changed. */
+export type Changes = { [T in Table]: Rows[T][] } & {
+  /** Keep it to resume from here, in this process or another. */
+  cursor: Cursor
+  /** It starts from nothing, with only the newest items of each chat: forget what came before. */
+  reset: boolean
+  /** Text added to items that are still streaming. */
+  chunks: Chunk[]
+  removed: Tombstone[]
+}
+
+export interface FollowOptions {
+  cursor?: Cursor | null
+  /** Ends the loop, without an error. */
+  signal?: AbortSignal
+}
+
+const pingMs = 15_000
+
+export async function* follow(link: Link, options: FollowOptions): AsyncGenerator<Changes, void> {
+  const { signal } = options
+  let cursor = options.cursor ?? null
+  while (!signal?.aborted) {
+    let feed: Feed | undefined
+    try {
+      const greet = async (address: Address) => {
+        feed?.close()
+        feed = await openFeed(address, signal)
+        return { feed, first: await feed.read({ type: 'hello', wire: WIRE, token: address.token, cursor }) }
+      }
+      const opened = await link.retry(greet, { signal, patienceMs: Infinity })
+      for (let changes = opened.first; ; changes = await opened.feed.read({ type: 'next', cursor })) {
+        cursor = changes.cursor
+        yield changes
+      }
+    } catch (error) {
+      if (signal?.aborted) return
+      // A lost connection is made again; one that could never be made, or a refusal, is the caller's news.
+      const lost = error instanceof ProblemError ? error.retryable : error instanceof UnreachableError
+      if (!lost || !feed?.greeted()) throw error
+      await pause(100)
+    } finally {
+      feed?.close()
+    }
+  }
+}
+
+type Feed = Awaited<ReturnType<typeof openFeed>>
+
+async function openFeed(address: Address, signal?: AbortSignal) {
+  const { WebSocket } = await import('ws')
+  const socket = new WebSocket(routeUrl(address, '/changes').replace(/^http/i, 'ws'), {
+    handshakeTimeout: 2 * pingMs,
+  })
+  const ended = new AbortController()
+  const close = () => socket.terminate()
+  const send = (ask: Ask) => socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify(ask))
+  const lost = (cause: unknown) =>
+    new UnreachableError(`No Wilco host answers at ${address.url} (${messageOf(cause)}).`, { cause })
+  let silences = 0
+  let greeted = false
+  // A connection can die without closing, and only an unanswered ping shows it.
+  const heartbeat = setInterval(() => (++silences > 2 ? close() : send({ type: 'ping' })), pingMs)
+  signal?.addEventListener('abort', close)
+  socket.on('message', () => (silences = 0))
+  socket.on('error', close)
+  socket.on('close', () => {
+    clearInterval(heartbeat)
+    signal?.removeEventListener('abort', close)
+    ended.abort()
+  })
+  await once(socket, 'open').catch((error: unknown) => Promise.reject(lost(error)))
+  if (signal?.aborted) close()
+  const messages = on(socket, 'message', { signal: ended.signal })
+
+  async function exchange(ask: Ask) {
+    send(ask)
+    for (;;) {
+      const message = await messages.next().catch(() => null)
+      const news = message?.done === false ? parseNews(String(message.value[0])) : null
+      if (!news) throw lost('the connection was lost')
+      if (news.type === 'problem') throw new ProblemError(news.problem)
+      if (news.type !== 'pong') return news
+    }
+  }
+
+  /** The host leaves a long backlog for later, but a follower that resumes must miss none of it. */
+  async function fill(page: Page, first: Gap): Promise<void> {
+    for (let gap: Gap | null = first; gap;) {
+      const news = await exchange({ type: 'history', gap })
+      if (news.type !== 'history') throw lost('it answered out of turn')
+      const rows: unknown[] = page.rows[gap.table]
+      rows.unshift(...news.history.rows)
+      gap = news.history.rest
+    }
+  }
+
+  async function read(ask: Ask): Promise<Changes> {
+    const news = await exchange(ask)
+    if (news.type !== 'page') throw lost('it answered out of turn')
+    greeted = true
+    const { page } = news
+    const reset = page.reset || page.after === null
+    if (!reset) for (const gap of page.gaps) await fill(page, gap)
+    return flatten(page, reset)
+  }
+
+  return { read, close, greeted: () => greeted }
+}
+
+function flatten({ cursor, rows, chunks, tombstones }: Page, reset: boolean): Changes {
+  const bare = <Row>(stamped: { row: Row }[]) => stamped.map(({ row }) => row)
+  return {
+    cursor,
+    reset,
+    removed: bare(tombstones),
+    chats: bare(rows.chats),
+    offers: bare(rows.offers),
+    runs: bare(rows.runs),
+    cards: bare(rows.cards),
+    questions: bare(rows.questions),
+    items: bare(rows.items).toSorted((a, b) => a.position - b.position),
+    chunks: bare(chunks),
+  }
+}
