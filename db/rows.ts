@@ -72,6 +72,8 @@ export interface Chat {
   conversation: string | null
   /** The conversation has not seen the transcript, so the next prompt carries it. */
   recap: boolean
+  /** The conversation holds turns that the transcript lacks, from a terminal. Cards wait until they are read. */
+  importing: boolean
   /** The person's choices. Null means the mode that asks, and the agent's own default model. */
   mode: string | null
   model: string | null

@@ -1,0 +1,199 @@
+import { type Change, cut, patch, put } from '../changes.ts'
+import { type Refusal, refuse } from '../problem.ts'
+import type { Chat } from '../rows.ts'
+import { closeRun } from '../runs/turn.ts'
+import type { ChatState } from '../state.ts'
+import type { View } from '../store/view.ts'
+import { accept, type Context, type Decision } from './context.ts'
+import { startPause } from './pause.ts'
+import type { Command, Results } from './schemas.ts'
+
+function newChat(command: Command<'chat.create' | 'chat.import'>, { id, now, facts }: Context): Chat {
+  return {
+    id,
+    title: command.title ?? 'New chat',
+    titled: command.title !== undefined,
+    agent: command.agent,
+    folder: facts.folder ?? command.folder,
+    createdAt: now,
+    archived: false,
+    epoch: id,
+    pastEpochs: [],
+    fence: 0,
+    turn: null,
+    deliveries: [],
+    pause: null,
+    conversation: null,
+    recap: false,
+    importing: false,
+    mode: null,
+    model: null,
+    allowMail: false,
+    channels: [],
+    mailTurns: 0,
+    deaths: 0,
+    terminal: null,
+    worktree: facts.worktree ? { ...facts.worktree, state: 'creating', failed: false } : null,
+  }
+}
+
+export function create(
+  _: View,
+  command: Command<'chat.create'>,
+  context: Context,
+): Decision<Results['chat.create']> {
+  return accept({ chat: context.id }, put('chats', newChat(command, context)))
+}
+
+export function holderOf(view: View, agent: string, conversation: string): Chat | undefined {
+  return view.chats().find((chat) => chat.agent === agent && chat.conversation === conversation)
+}
+
+export function adopt(
+  view: View,
+  command: Command<'chat.import'>,
+  context: Context,
+): Decision<Results['chat.import']> {
+  const { conversation } = command
+  const holder = holderOf(view, command.agent, conversation)
+  if (holder) return refuse('busy', `The chat “${holder.title}” already continues this conversation.`)
+  if (context.facts.inTerminals?.includes(conversation)) return inTerminal
+  return accept(
+    { chat: context.id },
+    put('chats', { ...newChat(command, context), conversation, importing: true }),
+  )
+}
+
+const settingNames = { title: 'title', mode: 'mode', model: 'model', allowMail: 'mail setting' } as const
+
+export function configure(
+  chat: ChatState,
+  command: Command<'chat.configure'>,
+): Decision<Results['chat.configure']> {
+  const offer = chat.view.get('offers', chat.id)
+  const changed: Partial<Chat> = {}
+  for (const key of ['title', 'mode', 'model', 'allowMail'] as const) {
+    const [wanted, previous, present] = [command[key], command.previous?.[key], chat.row[key]]
+    if (wanted === undefined || wanted === present) continue
+    const fromAgent = key === 'mode' || key === 'model'
+    // While the person has chosen none, what they saw is the agent's own.
+    const sawPresent = previous === present || (fromAgent && present === null && previous === offer?.[key])
+    if (previous !== undefined && !sawPresent) {
+      return refuse('stale', `The chat’s ${settingNames[key]} was changed elsewhere in the meantime.`)
+    }
+    const offered = fromAgent && wanted !== null ? (offer?.[`${key}s`] ?? []).map(({ id }) => id) : undefined
+    if (offered && !offered.includes(String(wanted))) {
+      const hint =
+        offered.length > 0 ? `It offers: ${offered.join(', ')}.` : 'It names its choices once it has started.'
+      return refuse('invalid_command', `The agent offers no ${key} “${wanted}”. ${hint}`)
+    }
+    Object.assign(changed, { [key]: wanted }, key === 'title' && { titled: true })
+  }
+  if (Object.keys(changed).length === 0) return accept({ changed: false })
+  return accept({ changed: true }, patch('chats', chat.id, changed))
+}
+
+export const inTerminal = refuse('busy', 'This conversation is open in a terminal. Close it there first.')
+export const stillWorking = refuse(
+  'busy',
+  'The agent is still working. Stop it, or wait until it has finished.',
+)
+
+/** Guards whatever would throw work away: the chat must be at rest, and hold nothing that the caller has not seen. */
+function unsafeToDiscard(chat: ChatState, lastItem: string | null | undefined): Refusal | undefined {
+  if (chat.row.terminal) return inTerminal
+  if (!chat.idle) return stillWorking
+  const [newest] = chat.view.items(chat.id, 1)
+  if (lastItem === undefined || !newest || newest.id === lastItem) return undefined
+  return refuse('stale', 'The chat has moved on since you last saw it. Read what is new, then try again.')
+}
+
+function newEpoch(chat: ChatState, id: string, from: number, recap: boolean): Change[] {
+  const pastEpochs = [...chat.row.pastEpochs, chat.row.epoch]
+  return [
+    cut(chat.id, from),
+    patch('chats', chat.id, { epoch: id, pastEpochs, conversation: null, recap, importing: false }),
+    ...startPause(chat, { id, reason: 'cleared' }),
+    ...closeRun(chat),
+  ]
+}
+
+export function clear(
+  chat: ChatState,
+  command: Command<'chat.clear'>,
+  { id }: Context,
+): Decision<Results['chat.clear']> {
+  return unsafeToDiscard(chat, command.lastItem) ?? accept({ epoch: id }, newEpoch(chat, id, 0, false))
+}
+
+export function rewind(
+  chat: ChatState,
+  command: Command<'chat.rewind'>,
+  { id }: Context,
+): Decision<Results['chat.rewind']> {
+  const refusal = unsafeToDiscard(chat, command.lastItem)
+  if (refusal) return refusal
+  const item = chat.view.get('items', command.item)
+  if (item?.chat !== chat.id) return refuse('gone', 'The message to rewind to is no longer in this chat.')
+  if (item.kind !== 'user' && item.kind !== 'mail')
+    return refuse('invalid_command', 'A chat can only be rewound to a message.')
+  // A message that opened its turn takes the turn's own item with it.
+  const [before] = chat.view.items(chat.id, 1, item.position)
+  const from = before?.id === item.turn ? before.position : item.position
+  return accept({ epoch: id }, newEpoch(chat, id, from, true))
+}
+
+export function archive(
+  chat: ChatState,
+  command: Command<'chat.archive'>,
+  { facts }: Context,
+): Decision<Results['chat.archive']> {
+  if (chat.row.archived) return accept({ archived: false })
+  const refusal = unsafeToDiscard(chat, command.lastItem)
+  if (refusal) return refusal
+  const { loseIgnored = [] } = command
+  const agreed = new Set(Array.isArray(loseIgnored) ? loseIgnored : [])
+  const ignored = facts.ignored ?? []
+  if (loseIgnored !== true && ignored.some((file) => !agreed.has(file))) {
+    const names =
+      ignored.slice(0, 10).join(', ') + (ignored.length > 10 ? ` and ${ignored.length - 10} more` : '')
+    return refuse(
+      'stale',
+      `Archiving would lose files that git ignores: ${names}. Agree to lose them, or move them first.`,
+      { ignored },
+    )
+  }
+  const { worktree } = chat.row
+  const removing = worktree && { ...worktree, state: 'removing' as const, failed: false }
+  return accept(
+    { archived: true },
+    patch('chats', chat.id, { archived: true, worktree: removing }),
+    closeRun(chat),
+  )
+}
+
+export function restore(chat: ChatState): Decision<Results['chat.restore']> {
+  if (!chat.row.archived) return accept({ restored: false })
+  const { worktree } = chat.row
+  const restoring = worktree && { ...worktree, state: 'restoring' as const, failed: false }
+  return accept({ restored: true }, patch('chats', chat.id, { archived: false, worktree: restoring }))
+}
+
+export function erase(chat: ChatState, command: Command<'chat.delete'>): Decision<Results['chat.delete']> {
+  const refusal = unsafeToDiscard(chat, command.lastItem)
+  if (refusal) return refusal
+  const seen = command.versions && new Set(command.versions)
+  if (seen && chat.cards.some((card) => !seen.has(card.version))) {
+    return refuse('stale', 'The queue has messages that you have not seen. Read them, then try again.')
+  }
+  return accept({ deleted: true }, closeRun(chat), { op: 'erase', chat: chat.id })
+}
+
+/** The person's word that a run is over, where the host could not prove it. */
+export function abandon(chat: ChatState, command: Command<'run.abandon'>): Decision<Results['run.abandon']> {
+  const run = chat.latest
+  const unproven = run?.fence === command.run && run.state === 'ended' && run.proof === null
+  return unproven
+    ? accept({ abandoned: true }, patch('runs', run.id, { proof: 'declared' }))
+    : accept({ abandoned: false })
+}

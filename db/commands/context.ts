@@ -1,0 +1,34 @@
+import type { Caller } from '../caller.ts'
+import type { Change, Pane } from '../changes.ts'
+import type { Refusal } from '../problem.ts'
+import type { Worktree } from '../rows.ts'
+
+/** What only the host's disk and processes can tell. It gathers them for a command with no receipt; a phone has none. */
+export interface Facts {
+  /** The command cannot be carried out here: an unknown agent, a folder outside the projects, a missing image. */
+  refusal?: Refusal
+  /** The real path of the folder that a new chat works in. */
+  folder?: string
+  worktree?: Pick<Worktree, 'repository' | 'path' | 'branch'>
+  /** Files that git ignores, which an archive would lose. */
+  ignored?: string[]
+  /** False when the settings switch mail between agents off. */
+  agentMail?: boolean
+  /** The pane's record as it was read, and the conversations that living terminals hold. */
+  pane?: Pane
+  inTerminals?: string[]
+}
+
+export interface Context {
+  /** The command's id, which whatever it creates or rewrites takes as its own id or version. */
+  id: string
+  now: number
+  caller: Caller
+  facts: Facts
+}
+
+export type Decision<Result> = { ok: true; result: Result; changes: Change[] } | Refusal
+
+export function accept<Result>(result: Result, ...changes: (Change | Change[])[]): Decision<Result> {
+  return { ok: true, result, changes: changes.flat() }
+}

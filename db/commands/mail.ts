@@ -1,0 +1,122 @@
+import { patch } from '../changes.ts'
+import { limits } from '../limits.ts'
+import { isChannel, type MailCard, mailCardId, noteSent, openingsOf, owesReply, queueMail } from '../mail.ts'
+import { type Refusal, refuse } from '../problem.ts'
+import type { Mail } from '../rows.ts'
+import { ChatState, chatState } from '../state.ts'
+import type { View } from '../store/view.ts'
+import { accept, type Context, type Decision } from './context.ts'
+import { noSuchChat } from './questions.ts'
+import type { Command, Results } from './schemas.ts'
+import { queueFull } from './send.ts'
+
+const channelName = (name: string) => (isChannel(name) ? name : `#${name}`)
+
+export function join(chat: ChatState, command: Command<'channel.join'>): Decision<Results['channel.join']> {
+  const [channel, { channels }] = [channelName(command.channel), chat.row]
+  if (channels.includes(channel)) return accept({ joined: false })
+  return accept({ joined: true }, patch('chats', chat.id, { channels: [...channels, channel] }))
+}
+
+export function leave(
+  chat: ChatState,
+  command: Command<'channel.leave'>,
+): Decision<Results['channel.leave']> {
+  const channels = chat.row.channels.filter((channel) => channel !== channelName(command.channel))
+  if (channels.length === chat.row.channels.length) return accept({ left: false })
+  return accept({ left: true }, patch('chats', chat.id, { channels }))
+}
+
+/** Mail from an agent would run there with nobody asked. A mode that the agent does not list is assumed not to ask. */
+function isUnguarded(chat: ChatState): boolean {
+  const offer = chat.view.get('offers', chat.id)
+  const mode = chat.row.mode ?? (chat.run ? offer?.mode : null) ?? null
+  return mode !== null && !chat.row.allowMail && !offer?.modes.some(({ id, asks }) => id === mode && asks)
+}
+
+/** The mail that a send answers: what it names, if its sender was given that, or else this turn's openings. */
+function answeredBy(
+  from: ChatState | undefined,
+  to: string,
+  named: string[] | undefined,
+): MailCard[] | Refusal {
+  if (!named?.length)
+    return from?.turn ? openingsOf(from, from.turn).filter(({ mail }) => mail.from === to) : []
+  const cards: MailCard[] = []
+  for (const id of new Set(named)) {
+    const card =
+      from &&
+      (from.view.get('cards', mailCardId({ mail: id, to: '#' }, from.id)) ?? from.view.get('cards', id))
+    if (!card?.mail || card.chat !== from?.id || card.state !== 'sent') {
+      return refuse('invalid_command', `The sender has not received mail ${id}, so it cannot answer it.`)
+    }
+    if (card.mail.from !== to && card.mail.to !== to) {
+      return refuse(
+        'invalid_command',
+        `Mail ${id} came from “${card.mail.fromName}”, so its answer must go there.`,
+      )
+    }
+    cards.push(card as MailCard)
+  }
+  return cards
+}
+
+export function sendMail(
+  view: View,
+  command: Command<'mail.send'>,
+  { id, now, caller, facts }: Context,
+): Decision<Results['mail.send']> {
+  // An agent's sender comes from its token, whatever it claims.
+  const senderId = caller.scope === 'run' ? caller.chat : command.from
+  const from = senderId === undefined ? undefined : chatState(view, senderId)
+  if (senderId !== undefined && !from) return noSuchChat
+  if (from && facts.agentMail === false)
+    return refuse('forbidden', 'Mail between agents is switched off in config.json.')
+
+  const direct = chatState(view, command.to)
+  const to = direct?.id ?? channelName(command.to)
+  const members = direct ? [] : view.chats().filter((chat) => chat.channels.includes(to))
+  if (!direct && members.length === 0)
+    return refuse('not_found', `There is no chat or channel “${command.to}”.`)
+  if (direct && direct.id === from?.id) return refuse('invalid_command', 'A chat cannot send mail to itself.')
+  const answered = answeredBy(from, to, command.answers)
+  if (!Array.isArray(answered)) return answered
+
+  const isReply = (chat: ChatState) => answered.some(({ mail }) => mail.from === chat.id && !mail.answered)
+  const barrier = (chat: ChatState): Refusal | undefined => {
+    if (from && isUnguarded(chat) && !isReply(chat)) {
+      return refuse(
+        'forbidden',
+        `“${chat.row.title}” approves commands by itself, so it takes no mail from agents unless the person allows it.`,
+      )
+    }
+    return view.queue(chat.id).length >= limits.waitingCards ? queueFull : undefined
+  }
+  const refusal = direct && barrier(direct)
+  if (refusal) return refusal
+  const listening = members
+    .map((row) => new ChatState(view, row))
+    .filter((chat) => chat.id !== from?.id && !chat.row.archived && !barrier(chat))
+
+  const heading = {
+    mailKind: command.kind ?? 'info',
+    fromChat: from !== undefined,
+    to,
+    notice: command.notice ?? false,
+  }
+  const mail: Mail = {
+    ...heading,
+    mail: id,
+    from: from?.id ?? caller.id,
+    fromName: from?.row.title ?? caller.name,
+    toName: direct?.row.title ?? to,
+    answers: answered.map((card) => card.mail.mail),
+    owed: owesReply(heading),
+    answered: false,
+  }
+  return accept(
+    { mail: id },
+    from ? noteSent(from, mail, command.text, answered, now) : [],
+    (direct ? [direct] : listening).flatMap((chat) => queueMail(chat, mail, command.text, now)),
+  )
+}

@@ -1,0 +1,85 @@
+import type * as z from 'zod/mini'
+import { isDeeperThan } from '../canonical.ts'
+import { limits, utf8Length } from '../limits.ts'
+import { type Refusal, refuse } from '../problem.ts'
+import { type Command, type CommandType, idPattern, schemas } from './schemas.ts'
+
+export function checkId(id: unknown): Refusal | undefined {
+  if (typeof id === 'string' && idPattern.test(id)) return undefined
+  return refuse(
+    'invalid_id',
+    'A command’s id is 1 to 128 of A-Z, a-z, 0-9, ".", "_", ":" and "-", and starts with a letter or digit.',
+  )
+}
+
+export function checkDepth(body: unknown): Refusal | undefined {
+  if (!isDeeperThan(body, limits.jsonDepth)) return undefined
+  return refuse('too_large', `The command nests deeper than the limit of ${limits.jsonDepth} levels.`)
+}
+
+export function typeOf(body: unknown): CommandType | undefined {
+  const type = typeof body === 'object' && body !== null && 'type' in body ? body.type : undefined
+  return typeof type === 'string' && Object.hasOwn(schemas, type) ? (type as CommandType) : undefined
+}
+
+function explain(issue: z.core.$ZodIssue): string {
+  const field = `"${issue.path.join('.')}"`
+  switch (issue.code) {
+    case 'unrecognized_keys':
+      return `there is no field "${[...issue.path, issue.keys[0]?.slice(0, 60)].join('.')}"`
+    case 'invalid_type':
+      return issue.input === undefined ? `${field} is missing` : `${field} must be of type ${issue.expected}`
+    case 'invalid_value':
+      return `${field} must be one of ${issue.values.join(', ')}`
+    case 'too_big':
+      return `${field} is over its limit of ${issue.maximum}`
+    case 'too_small':
+      return `${field} is ${issue.origin === 'number' ? 'too small' : 'empty'}`
+    case 'invalid_format':
+      return `${field} ${issue.message}`
+    default:
+      return issue.path[0] === 'answer'
+        ? '"answer" must be {option, note?} or {fields}'
+        : `${field} is not valid`
+  }
+}
+
+/** All the text that a person typed into a command. */
+export function typedText(command: Command): string {
+  if (command.type === 'question.ask') return [command.text, ...(command.choices ?? [])].join('\n')
+  if ('text' in command) return command.text
+  if (command.type !== 'question.answer') return ''
+  const { answer } = command
+  return 'fields' in answer ? Object.values(answer.fields).flat().join('\n') : (answer.note ?? '')
+}
+
+/** Turns what a caller sent into a command, or says what is wrong with it. */
+export function parse(body: unknown): { ok: true; command: Command } | Refusal {
+  const type = typeOf(body)
+  if (!type) {
+    const given = (body as { type?: unknown } | null | undefined)?.type
+    const what =
+      typeof given === 'string'
+        ? `There is no command "${given.slice(0, 60)}".`
+        : 'A command is a JSON object with a "type".'
+    return refuse('invalid_command', `${what} The types are: ${Object.keys(schemas).join(', ')}.`)
+  }
+  const parsed = schemas[type].safeParse(body, { reportInput: true })
+  if (!parsed.success) {
+    return refuse(
+      'invalid_command',
+      `In ${type}, ${parsed.error.issues.slice(0, 3).map(explain).join('; ')}.`,
+    )
+  }
+  const command = parsed.data as Command
+  if (utf8Length(typedText(command)) > limits.textBytes) {
+    return refuse('too_large', 'The text is over the limit of 256 KiB. Shorten it, or send it in parts.')
+  }
+  if (command.type === 'message.send') {
+    const images = command.images?.length ?? 0
+    if (images > limits.images) return refuse('too_large', `A message holds at most ${limits.images} images.`)
+    if (images === 0 && !command.text.trim())
+      return refuse('invalid_command', 'A message needs text or an image.')
+  }
+  return { ok: true, command }
+}

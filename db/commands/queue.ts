@@ -1,0 +1,144 @@
+import { patch } from '../changes.ts'
+import { limits } from '../limits.ts'
+import { refuse } from '../problem.ts'
+import type { Card } from '../rows.ts'
+import { canDeliver, openTurn, steer } from '../runs/drain.ts'
+import { closeRun, interrupt } from '../runs/turn.ts'
+import type { ChatState } from '../state.ts'
+import { accept, type Context, type Decision } from './context.ts'
+import { endPause, startPause } from './pause.ts'
+import type { Command, Results } from './schemas.ts'
+import { admit, frontOf, queueFull } from './send.ts'
+
+const noSuchCard = refuse('not_found', 'This chat has no such message in its queue.')
+const changedElsewhere = refuse('stale', 'This message was edited elsewhere in the meantime.')
+const gone = (card: Card) => refuse('gone', `This message was already ${card.state}.`)
+
+function cardOf(chat: ChatState, id: string): Card | undefined {
+  const card = chat.view.get('cards', id)
+  return card?.chat === chat.id ? card : undefined
+}
+
+function isOtherVersion(card: Card, version: string | undefined): boolean {
+  return (version ?? card.version) !== card.version
+}
+
+export function edit(
+  chat: ChatState,
+  command: Command<'card.edit'>,
+  { id }: Context,
+): Decision<Results['card.edit']> {
+  const card = cardOf(chat, command.card)
+  if (!card) return noSuchCard
+  if (card.state !== 'waiting') return gone(card)
+  if (card.mail)
+    return refuse('invalid_command', 'Mail is in its sender’s words. It can be moved or deleted, not edited.')
+  if (!command.text.trim() && card.images.length === 0) {
+    return refuse('invalid_command', 'A message cannot be blank. Delete it instead.')
+  }
+  const changed = card.text !== command.text
+  if (changed && isOtherVersion(card, command.version)) return changedElsewhere
+  return accept({ changed, version: id }, patch('cards', card.id, { text: command.text, version: id }))
+}
+
+export function move(chat: ChatState, command: Command<'card.move'>): Decision<Results['card.move']> {
+  const from = chat.cards.findIndex(({ id }) => id === command.card)
+  const others = chat.cards.filter(({ id }) => id !== command.card)
+  const to = command.before === null ? others.length : others.findIndex(({ id }) => id === command.before)
+  if (from < 0 || to < 0) return accept({ moved: false })
+  if (from === to) return accept({ moved: true })
+
+  const low = others[to - 1]?.place ?? frontOf(chat) - 1
+  const high = others[to]?.place ?? chat.view.queue(chat.id).end + 1
+  const place = (low + high) / 2
+  if (low < place && place < high) return accept({ moved: true }, patch('cards', command.card, { place }))
+
+  // Halving has used up the room between two cards, so spread them all out again.
+  const order = others.map(({ id }) => id).toSpliced(to, 0, command.card)
+  const start = chat.view.queue(chat.id).end
+  return accept(
+    { moved: true },
+    order.map((id, index) => patch('cards', id, { place: start + index })),
+  )
+}
+
+export function remove(chat: ChatState, command: Command<'card.delete'>): Decision<Results['card.delete']> {
+  const card = cardOf(chat, command.card)
+  if (!card) return accept({ deleted: false, reason: 'missing' })
+  if (card.state !== 'waiting') return accept({ deleted: false, reason: card.state })
+  if (isOtherVersion(card, command.version)) return changedElsewhere
+  return accept({ deleted: true }, patch('cards', card.id, { state: 'deleted', delivery: null }))
+}
+
+/** Undoes a delete: the card returns to its place. */
+export function undelete(
+  chat: ChatState,
+  command: Command<'card.restore'>,
+  { id }: Context,
+): Decision<Results['card.restore']> {
+  const card = cardOf(chat, command.card)
+  if (card?.state !== 'deleted') return accept({ restored: false })
+  if (isOtherVersion(card, command.version)) return changedElsewhere
+  if (chat.view.queue(chat.id).length >= limits.waitingCards) return queueFull
+  const admitted = admit(chat, command.seen, id)
+  if (!admitted.ok) return admitted
+  const held = admitted.result.held || (chat.pause !== null && (card.held || card.mail !== null))
+  return accept({ restored: true }, admitted.changes, patch('cards', card.id, { state: 'waiting', held }))
+}
+
+export function sendNow(
+  chat: ChatState,
+  command: Command<'card.sendNow'>,
+  { id, now }: Context,
+): Decision<Results['card.sendNow']> {
+  const card = cardOf(chat, command.card)
+  if (!card) return noSuchCard
+  if (card.state === 'sent') return accept({ delivery: card.delivery })
+  if (card.state === 'deleted') return gone(card)
+  if (isOtherVersion(card, command.version)) return changedElsewhere
+  if (chat.runQuestions.length > 0)
+    return refuse('busy', 'The agent is waiting for an answer. Answer or dismiss its question first.')
+
+  const { turn, run } = chat
+  const toFront = (delivery: string | null) =>
+    patch('cards', card.id, { place: frontOf(chat), held: false, delivery })
+  if (!turn && canDeliver(chat)) return accept({ delivery: id }, openTurn(chat, [card], id, now))
+  // A Send Now made offline must not cut into a turn that its author never saw.
+  const seen = turn !== null && (command.turn === undefined || command.turn === turn.id)
+  if (!seen) return accept({ delivery: card.delivery }, toFront(card.delivery))
+
+  const agentHasTurn = !chat.row.deliveries.some(
+    (delivery) => !delivery.steer && delivery.state === 'pending',
+  )
+  if (run?.steers && agentHasTurn && !turn.ending)
+    return accept({ delivery: id }, steer(chat, turn, card, id, now))
+  const delivery = card.delivery ?? id
+  return accept({ delivery }, turn.ending ? [] : interrupt(chat, turn, 'sendNow', now), toFront(delivery))
+}
+
+export function stop(
+  chat: ChatState,
+  command: Command<'turn.stop'>,
+  { id, now }: Context,
+): Decision<Results['turn.stop']> {
+  const { turn, run } = chat
+  const pause = () => startPause(chat, { id, reason: 'stopped' })
+  if (turn) {
+    // Whoever names a run saw no turn, so this one began behind their back.
+    const seen = command.turn === undefined ? command.run === undefined : command.turn === turn.id
+    if (!seen) return accept({ stopped: false, reason: 'another_turn' })
+    if (turn.ending === 'stop') return accept({ stopped: false, reason: 'already_stopping' })
+    return accept({ stopped: true }, pause(), interrupt(chat, turn, 'stop', now))
+  }
+  if (!run || chat.idle || command.turn !== undefined || (command.run ?? run.fence) !== run.fence) {
+    return accept({ stopped: false, reason: 'not_running' })
+  }
+  if (run.closing) return accept({ stopped: false, reason: 'already_stopping' })
+  return accept({ stopped: true }, pause(), closeRun(chat))
+}
+
+export function resume(chat: ChatState, command: Command<'queue.resume'>): Decision<Results['queue.resume']> {
+  // A Resume made offline must not lift a pause that its author never saw.
+  const seen = chat.pause !== null && (command.pause ?? chat.pause.id) === chat.pause.id
+  return seen ? accept({ resumed: true }, endPause(chat)) : accept({ resumed: false })
+}

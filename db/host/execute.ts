@@ -1,0 +1,79 @@
+import type { Caller } from '../caller.ts'
+import { canonical } from '../canonical.ts'
+import type { Facts } from '../commands/context.ts'
+import { chatOf, decide, permits } from '../commands/index.ts'
+import { checkDepth, checkId, parse } from '../commands/parse.ts'
+import type { Command, Result } from '../commands/schemas.ts'
+import { newerJournal, type Refusal, refuse } from '../problem.ts'
+import { messageOf, TransactionLost } from '../sql.ts'
+import type { HostJournal } from './journal.ts'
+import { readReceipt, saveReceipt } from './receipts.ts'
+
+export interface Request {
+  id: string
+  /** The command as it was sent, not yet parsed. */
+  body: unknown
+  caller: Caller
+  /** A function is called inside the transaction, and only for a command with no receipt. */
+  facts?: Facts | ((command: Command) => Facts)
+}
+
+export type Outcome = { ok: true; id: string; replayed: boolean; result: Result } | Refusal
+
+/** A well-formed command that has no receipt yet. */
+export interface Fresh {
+  fresh: Command
+  hash: string
+}
+
+/** The steps before any look at present state: the caller, the id, the receipt. */
+export function lookup(journal: HostJournal, { id, body, caller }: Request): Outcome | Fresh {
+  const refusal =
+    permits(caller, body) ?? (journal.newer ? newerJournal : undefined) ?? checkId(id) ?? checkDepth(body)
+  if (refusal) return refusal
+  const hash = journal.world.sha256(canonical(body))
+  const receipt = readReceipt(journal.sql, id)
+  if (!receipt) {
+    const parsed = parse(body)
+    return parsed.ok ? { fresh: parsed.command, hash } : parsed
+  }
+  if (!receipt.ok) return receipt
+  if (receipt.hash !== hash)
+    return refuse('id_conflict', 'This id was already used for another command. Use a new id.')
+  return { ok: true, id, replayed: true, result: receipt.result }
+}
+
+export function unsaved(error: unknown, changed: boolean): Refusal {
+  const cause = messageOf(error)
+  return changed
+    ? refuse(
+        'storage_failed',
+        `The host could not save this (${cause}), so nothing changed. Retry with the same id.`,
+      )
+    : refuse('outcome_unknown', `The host could not save a receipt (${cause}). Retry with the same id.`)
+}
+
+/** The one way by which a command acts: its changes and its receipt are saved together or not at all. */
+export function executeOne(journal: HostJournal, request: Request): Outcome {
+  const found = lookup(journal, request)
+  if (!('fresh' in found)) return found
+  const { id, caller } = request
+  const { fresh: command, hash } = found
+  let changed = true
+  try {
+    const facts = (typeof request.facts === 'function' ? request.facts(command) : request.facts) ?? {}
+    const decision = decide(journal.view, command, { id, now: journal.world.now(), caller, facts })
+    if (!decision.ok) return decision
+    const { result, changes } = decision
+    changed = changes.length > 0
+    const chat = command.type === 'chat.delete' ? null : chatOf(journal.view, id, command, caller)
+    journal.transaction(() => {
+      journal.save(changes)
+      saveReceipt(journal.sql, { id, hash, caller: caller.id, result }, chat, journal.stamp())
+    })
+    return { ok: true, id, replayed: false, result }
+  } catch (error) {
+    if (error instanceof TransactionLost) throw error
+    return unsaved(error, changed)
+  }
+}

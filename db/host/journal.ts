@@ -1,0 +1,233 @@
+import type { Change } from '../changes.ts'
+import { chatOf, parse } from '../commands/index.ts'
+import { limits } from '../limits.ts'
+import { isRetryable, newerJournal, type Refusal, refuse } from '../problem.ts'
+import { drain } from '../runs/drain.ts'
+import { type RunEnd, settle } from '../runs/settle.ts'
+import { type Sql, transaction } from '../sql.ts'
+import { type ChatState, chatState } from '../state.ts'
+import { readMeta, writeMeta } from '../store/meta.ts'
+import { migrate } from '../store/schema.ts'
+import { sqlView, unprovenRuns, type View } from '../store/view.ts'
+import { saveChange } from '../store/write.ts'
+import { executeOne, type Fresh, lookup, type Outcome, type Request, unsaved } from './execute.ts'
+import { holdsOn, isOvertaken, replaceHolds, saveRequest } from './outboxes.ts'
+import { savePane } from './panes.ts'
+import { eraseResults, readReceipt, type Receipt } from './receipts.ts'
+import { hostMigrations } from './schema.ts'
+
+export type { Fresh, Outcome, Request }
+
+export interface World {
+  now(): number
+  randomId(): string
+  /** In lower-case hex. */
+  sha256(text: string): string
+}
+
+/** What a commit did. `chats` may need a drain or an effect; `changes` are as their rules planned them. */
+export interface Commit {
+  chats: Set<string>
+  changes: Change[]
+}
+
+const behindFailure = refuse(
+  'storage_failed',
+  'An earlier command for this chat could not be saved. Retry both, in order.',
+)
+
+/** The host's journal: every write to a chat goes through here. */
+export class HostJournal {
+  /** Written by a newer Wilco, and so never written to by this one. */
+  readonly newer: boolean
+  readonly view: View
+  /** Runs known to have ended whose settlement is not saved yet. Their leftovers are already not work. */
+  readonly ended = new Set<string>()
+  /** The change number of the latest commit. */
+  head = 0
+  #open: (Commit & { stamped: boolean }) | null = null
+  readonly #listeners = new Set<(commit: Commit) => void>()
+
+  constructor(
+    readonly sql: Sql,
+    readonly world: World,
+  ) {
+    this.newer = migrate(sql, hostMigrations) === 'newer'
+    this.view = sqlView(sql, this.ended)
+    if (this.newer) return
+    this.head = readMeta<number>(sql, 'head') ?? 0
+    // No run outlives the host that started it as its agent, even if its process does.
+    for (const run of unprovenRuns(sql)) if (run.state !== 'ended') this.ended.add(run.id)
+  }
+
+  state(chat: string): ChatState | undefined {
+    return chatState(this.view, chat)
+  }
+
+  /** An id for something that no command created. No command's id starts with "_". */
+  mintId(): string {
+    return `_${this.world.randomId()}`
+  }
+
+  onCommit(listener: (commit: Commit) => void): () => void {
+    this.#listeners.add(listener)
+    return () => this.#listeners.delete(listener)
+  }
+
+  /** Runs `work` in one transaction under one change number, or in a savepoint of the one that is open. */
+  transaction<T>(work: () => T): T {
+    if (this.newer) throw new Error(newerJournal.problem.detail)
+    if (this.#open) return this.#savepoint(this.#open, work)
+    const open = (this.#open = { chats: new Set<string>(), changes: [], stamped: false })
+    let result: T
+    try {
+      result = transaction(this.sql, () => {
+        const value = work()
+        if (open.stamped) writeMeta(this.sql, 'head', this.head + 1)
+        return value
+      })
+    } finally {
+      this.#open = null
+    }
+    if (open.stamped) this.head++
+    if (open.stamped || open.chats.size > 0) this.#publish(open)
+    return result
+  }
+
+  #savepoint<T>(open: Commit, work: () => T): T {
+    const { length } = open.changes
+    try {
+      return transaction(this.sql, work)
+    } catch (error) {
+      open.changes.length = length
+      throw error
+    }
+  }
+
+  #publish(commit: Commit): void {
+    for (const listener of this.#listeners) {
+      try {
+        listener(commit)
+      } catch {
+        // The commit stands and its caller must hear so. A listener catches up from the rows.
+      }
+    }
+  }
+
+  /** The change number for a row written in the open transaction. */
+  stamp(): number {
+    if (!this.#open) throw new Error('A change needs a transaction.')
+    this.#open.stamped = true
+    return this.head + 1
+  }
+
+  /** Saves changes, in the open transaction or in one of their own. Returns whether there were any. */
+  save(changes: Change[]): boolean {
+    const open = this.#open
+    if (changes.length === 0) return false
+    if (!open) return this.transaction(() => this.save(changes))
+    for (const change of changes) {
+      if (change.op === 'pane') savePane(this.sql, change.name, change.pane)
+      else {
+        const chat = saveChange(this.sql, this.view, change, this.stamp())
+        if (chat !== null) open.chats.add(chat)
+        if (change.op === 'erase') eraseResults(this.sql, change.chat)
+      }
+      open.changes.push(change)
+    }
+    return true
+  }
+
+  /** Saves what the host itself saw happen, planned on present state. Throws if it cannot be saved. */
+  record(chat: string, plan: (chat: ChatState, now: number) => Change[]): boolean {
+    const state = this.state(chat)
+    return state !== undefined && this.save(plan(state, this.world.now()))
+  }
+
+  /** When a chat that waits for the rest of a device's outbox may drain. */
+  heldUntil(chat: string): number | null {
+    const now = this.world.now()
+    // A hold further off than its length comes from a clock that has since been set back.
+    const holds = holdsOn(this.sql, chat).filter((until) => until > now && until <= now + limits.outboxHoldMs)
+    return holds.length > 0 ? Math.max(...holds) : null
+  }
+
+  drain(chat: string): boolean {
+    return (
+      this.heldUntil(chat) === null && this.record(chat, (state, now) => drain(state, this.mintId(), now))
+    )
+  }
+
+  /** Ends a run. If this throws, the run already counts as ended; call it again until it is saved. */
+  settle(run: string, end: RunEnd): void {
+    const known = this.ended.has(run)
+    this.ended.add(run)
+    try {
+      this.save(settle(this.view, run, end))
+      this.ended.delete(run)
+    } catch (error) {
+      if (!known) this.#publish({ chats: new Set(), changes: [] })
+      throw error
+    }
+  }
+
+  receipt(id: string): Receipt | Refusal | undefined {
+    return this.newer ? newerJournal : readReceipt(this.sql, id)
+  }
+
+  /** The answer, if it needs no facts; else the parsed command to gather them for. */
+  lookup(request: Request): Outcome | Fresh {
+    return lookup(this, request)
+  }
+
+  /** Executes commands in one commit, with a savepoint each. None is answered before it. */
+  execute(requests: Request[]): Outcome[] {
+    return this.#together(requests, () => requests.map((request) => executeOne(this, request)))
+  }
+
+  /**
+   * Executes part of a device's outbox; null if a newer request has overtaken it. `more` names the chats
+   * with commands still to come, which do not drain meanwhile. `number` is null for a sender that keeps no count.
+   */
+  executeOutbox(
+    device: string,
+    number: number | null,
+    requests: Request[],
+    more: string[],
+  ): Outcome[] | null {
+    if (!this.newer && number !== null && isOvertaken(this.sql, device, number)) return null
+    return this.#together(requests, () => {
+      const stuck = new Set<string>()
+      const outcomes = requests.map((request) => {
+        const chat = () => this.#chatOf(request)
+        if (stuck.size > 0 && stuck.has(chat())) return behindFailure
+        const outcome = executeOne(this, request)
+        if (!outcome.ok && isRetryable(outcome.problem)) stuck.add(chat())
+        return outcome
+      })
+      if (number !== null) saveRequest(this.sql, device, number)
+      const until = this.world.now() + limits.outboxHoldMs
+      const held = [...more, ...stuck]
+      for (const chat of [...replaceHolds(this.sql, device, held, until), ...held])
+        this.#open?.chats.add(chat)
+      return outcomes
+    })
+  }
+
+  #chatOf({ id, body, caller }: Request): string {
+    const parsed = parse(body)
+    return (parsed.ok && chatOf(this.view, id, parsed.command, caller)) || ''
+  }
+
+  #together(requests: Request[], work: () => Outcome[]): Outcome[] {
+    try {
+      return this.transaction(work)
+    } catch (error) {
+      // A failed commit may still have reached the disk, so only an earlier receipt is a sure answer.
+      return requests.map((request) => {
+        const found = lookup(this, request)
+        return 'fresh' in found ? unsaved(error, false) : found
+      })
+    }
+  }
+}

@@ -1,0 +1,75 @@
+import type { Result } from '../commands/schemas.ts'
+import { type Refusal, refuse } from '../problem.ts'
+import type { Sql } from '../sql.ts'
+
+/** `chat` is kept so that deleting a chat can erase its commands' results. */
+export const receiptsSchema = `
+  CREATE TABLE receipts (
+    id TEXT PRIMARY KEY, hash TEXT NOT NULL, caller TEXT NOT NULL, chat TEXT,
+    seq INTEGER NOT NULL, result TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX receipts_caller ON receipts (caller, seq);
+  CREATE INDEX receipts_chat ON receipts (chat);
+`
+
+export interface Receipt {
+  ok: true
+  id: string
+  hash: string
+  caller: string
+  result: Result
+}
+
+const damaged = refuse(
+  'outcome_unknown',
+  'The receipt for this id is damaged, so the host cannot tell whether the command ran. It was not run again.',
+  { unreadable: true },
+)
+
+function resultOf(json: string): Result | undefined {
+  try {
+    const result: unknown = JSON.parse(json)
+    return typeof result === 'object' && result !== null && !Array.isArray(result)
+      ? (result as Result)
+      : undefined
+  } catch {
+    return undefined
+  }
+}
+
+export function readReceipt(sql: Sql, id: string): Receipt | Refusal | undefined {
+  let row
+  try {
+    ;[row] = sql.all<{ hash: string; caller: string; result: string }>(
+      'SELECT hash, caller, result FROM receipts WHERE id = ?',
+      id,
+    )
+  } catch {
+    return refuse(
+      'outcome_unknown',
+      'The host could not read its receipts, so nothing was run. Retry with the same id.',
+    )
+  }
+  if (!row) return undefined
+  const result = resultOf(row.result)
+  return result && /^[0-9a-f]{64}$/.test(row.hash)
+    ? { ok: true, id, hash: row.hash, caller: row.caller, result }
+    : damaged
+}
+
+export function saveReceipt(sql: Sql, receipt: Omit<Receipt, 'ok'>, chat: string | null, seq: number): void {
+  const { id, hash, caller, result } = receipt
+  sql.run(
+    'INSERT INTO receipts VALUES (?, ?, ?, ?, ?, ?)',
+    id,
+    hash,
+    caller,
+    chat,
+    seq,
+    JSON.stringify(result),
+  )
+}
+
+export function eraseResults(sql: Sql, chat: string): void {
+  sql.run(`UPDATE receipts SET result = '{"erased":true}', chat = NULL WHERE chat = ?`, chat)
+}

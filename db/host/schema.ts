@@ -1,0 +1,7 @@
+import { copied } from '../store/schema.ts'
+import { outboxesSchema } from './outboxes.ts'
+import { panesSchema } from './panes.ts'
+import { receiptsSchema } from './receipts.ts'
+
+/** One script for each format. A released one never changes: a new format is a new entry. */
+export const hostMigrations = [[copied, receiptsSchema, outboxesSchema, panesSchema].join('\n')]

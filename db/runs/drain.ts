@@ -1,0 +1,112 @@
+import { type Change, patch, put } from '../changes.ts'
+import { startPause } from '../commands/pause.ts'
+import { limits } from '../limits.ts'
+import { messageItemId } from '../mail.ts'
+import type { Card, Delivery, Run, Turn } from '../rows.ts'
+import { type ChatState, runId } from '../state.ts'
+
+/** Whether a turn could start now: nothing else is at work on the conversation or its folder. */
+export function canDeliver(chat: ChatState): boolean {
+  const { archived, turn, deliveries, terminal, importing, worktree } = chat.row
+  if (archived || turn || deliveries.length > 0 || terminal || importing) return false
+  if (worktree && worktree.state !== 'ready') return false
+  const { run, latest } = chat
+  // Two runs must never share a conversation, so a new one waits for the old one's death.
+  return run ? !run.closing && chat.runQuestions.length === 0 : !latest || latest.proof !== null
+}
+
+function newRun(chat: ChatState, now: number): Run {
+  const fence = chat.row.fence + 1
+  return {
+    id: runId(chat.id, fence),
+    chat: chat.id,
+    fence,
+    epoch: chat.row.epoch,
+    state: 'starting',
+    closing: false,
+    steers: false,
+    process: null,
+    progress: null,
+    startedAt: now,
+    endedAt: null,
+    proof: null,
+  }
+}
+
+function deliver(chat: ChatState, turn: Turn, cards: Card[], id: string, now: number): Change[] {
+  const past = chat.pause?.id ?? null
+  const delivery: Delivery = {
+    id,
+    cards: cards.map((card) => card.id),
+    turn: turn.id,
+    steer: id !== turn.id,
+    state: 'pending',
+    past,
+  }
+  return [
+    patch('chats', chat.id, { deliveries: [...chat.row.deliveries, delivery] }),
+    ...cards.flatMap(({ id: card, text, images, mail }) => {
+      const item = {
+        id: messageItemId(card),
+        chat: chat.id,
+        fence: turn.fence,
+        turn: turn.id,
+        at: now,
+        text,
+        state: 'pending',
+      } as const
+      return [
+        patch('cards', card, { state: 'sent', held: false, delivery: id }),
+        put('items', mail ? { ...item, ...mail, kind: 'mail' } : { ...item, kind: 'user', card, images }),
+      ]
+    }),
+  ]
+}
+
+/** Gives cards a delivery and a turn, which share an id, and starts a run if none is live. */
+export function openTurn(chat: ChatState, cards: Card[], id: string, now: number): Change[] {
+  const run = chat.run ?? newRun(chat, now)
+  const { fence } = run
+  const openings = cards.filter((card) => card.mail).map((card) => card.id)
+  const turn: Turn = { id, fence, ending: null, openings }
+  const mailTurns = cards.every((card) => card.mail?.fromChat) ? chat.row.mailTurns + 1 : 0
+  return [
+    ...(chat.run ? [] : [put('runs', run)]),
+    patch('chats', chat.id, { fence, turn, mailTurns }),
+    put('items', {
+      id,
+      chat: chat.id,
+      fence,
+      turn: id,
+      at: now,
+      kind: 'turn',
+      state: 'running',
+      text: '',
+      openings,
+    }),
+    ...deliver(chat, turn, cards, id, now),
+  ]
+}
+
+/** Adds a card to the running turn. Mail steered in is no opening, so it gets no automatic reply. */
+export function steer(chat: ChatState, turn: Turn, card: Card, id: string, now: number): Change[] {
+  return deliver(chat, turn, [card], id, now)
+}
+
+/** The next turn's cards: one message, or all the adjacent mail at the front. */
+function nextCards(chat: ChatState): Card[] {
+  const free = chat.cards.filter((card) => !card.held)
+  const promised = free.find((card) => card.delivery !== null)
+  if (promised) return [promised]
+  const end = free.findIndex((card) => !card.mail)
+  return end < 0 ? free : free.slice(0, Math.max(end, 1))
+}
+
+/** What the host does whenever a chat may have come to rest. */
+export function drain(chat: ChatState, id: string, now: number): Change[] {
+  if (!canDeliver(chat)) return []
+  if (chat.row.mailTurns >= limits.mailTurns && !chat.pause)
+    return startPause(chat, { id, reason: 'mail_limit' })
+  const cards = nextCards(chat)
+  return cards[0] ? openTurn(chat, cards, cards[0].delivery ?? id, now) : []
+}

@@ -1,0 +1,88 @@
+import { type Change, patch } from '../changes.ts'
+import { startPause } from '../commands/pause.ts'
+import { replies } from '../mail.ts'
+import type { Turn, TurnState, Usage } from '../rows.ts'
+import type { ChatState } from '../state.ts'
+import { forget, markMessages, returnCards } from './delivery.ts'
+import { closeQuestion } from './questions.ts'
+
+function cancelQuestions(chat: ChatState): Change[] {
+  return chat.runQuestions.flatMap((question) => closeQuestion(question, { tell: true }))
+}
+
+/** Asks the host to end the live run, if there is one. */
+export function closeRun(chat: ChatState): Change[] {
+  return chat.run && !chat.run.closing
+    ? [...cancelQuestions(chat), patch('runs', chat.run.id, { closing: true })]
+    : []
+}
+
+function finish(
+  chat: ChatState,
+  turn: Turn,
+  state: TurnState,
+  now: number,
+  more?: { text?: string; usage?: Usage },
+): Change[] {
+  // A subagent's items go on after the turn. So may a tool call, unless the turn was cut short.
+  const leftovers = chat.view.unsettled(chat.id).filter((item) => item.turn === turn.id && !item.parent)
+  return [
+    patch('chats', chat.id, { turn: null }),
+    patch('items', turn.id, {
+      state,
+      endedAt: now,
+      text: more?.text ?? '',
+      ...(more?.usage && { usage: more.usage }),
+    }),
+    ...leftovers.flatMap((item) => {
+      if (item.state === 'streaming') return [patch('items', item.id, { state: 'completed', endedAt: now })]
+      const cutShort = item.kind === 'tool' && item.state === 'running' && state !== 'completed'
+      return cutShort ? [patch('items', item.id, { state: 'interrupted', endedAt: now })] : []
+    }),
+  ]
+}
+
+/** Starts to end a turn early. Whatever has not been written to the agent goes back to the queue. */
+export function interrupt(chat: ChatState, turn: Turn, ending: 'stop' | 'sendNow', now: number): Change[] {
+  const unwritten = chat.row.deliveries.filter((delivery) => delivery.state === 'pending')
+  const neverBegan = unwritten.some((delivery) => !delivery.steer)
+  return [
+    ...cancelQuestions(chat),
+    forget(chat, unwritten),
+    ...unwritten.flatMap((delivery) => returnCards(chat, delivery, ending === 'stop')),
+    ...(neverBegan
+      ? finish(chat, turn, 'stopped', now)
+      : [patch('chats', chat.id, { turn: { ...turn, ending } })]),
+  ]
+}
+
+export type TurnEnd = { usage?: Usage } & (
+  | { state: 'completed' | 'stopped' }
+  | { state: 'failed'; reason: string }
+)
+
+/**
+ * The agent has replied to a turn's prompt. An error before any sign that it took the prompt is a
+ * rejection, and the cards go back. Mail replies commit with the turn's end.
+ */
+export function turnEnded(chat: ChatState, id: string, end: TurnEnd, now: number): Change[] {
+  const { turn } = chat
+  if (turn?.id !== id) return []
+  // Some agents answer a cancel with an error, or as if they had finished.
+  const state = turn.ending === 'stop' || (turn.ending && end.state === 'failed') ? 'stopped' : end.state
+  const reason = state === 'failed' && end.state === 'failed' ? end.reason : undefined
+  const failed = reason !== undefined
+  // A written steer stays: only its own reply can say whether it was in time.
+  const done = chat.row.deliveries.filter((delivery) => !delivery.steer || delivery.state === 'pending')
+  const taken = (delivery: (typeof done)[number]) => delivery.state === 'written' && !failed
+  return [
+    ...(failed ? startPause(chat, { id: `${id}~failed`, reason: 'failed', detail: reason }) : []),
+    ...(state === 'completed' ? replies(chat, turn, now) : []),
+    forget(chat, done),
+    ...done.flatMap((delivery) =>
+      taken(delivery) ? markMessages(delivery, 'accepted') : returnCards(chat, delivery, failed),
+    ),
+    patch('chats', chat.id, { deaths: 0, ...(done.some(taken) && { recap: false }) }),
+    ...finish(chat, turn, state, now, { text: reason, usage: end.usage }),
+  ]
+}

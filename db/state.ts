@@ -1,0 +1,93 @@
+import type { Card, Chat, Item, Pause, Question, Run, Turn } from './rows.ts'
+import type { View } from './store/view.ts'
+
+export function runId(chat: string, fence: number): string {
+  return `${chat}~${fence}`
+}
+
+/** The run that answers for an item: the one that last reported on it, else the one that made it. */
+export function ownerOf(item: Item): number | null {
+  return item.owner ?? item.fence
+}
+
+/**
+ * One chat as rules and screens see it, and the only place that says what is current work. An ended run's
+ * leftovers never count, whether or not they have been settled. Each part is read when first asked for.
+ */
+export class ChatState {
+  readonly id: string
+  readonly pause: Pause | null
+  #latest?: Run | null
+  #cards?: Card[]
+  #questions?: Question[]
+
+  constructor(
+    readonly view: View,
+    readonly row: Chat,
+  ) {
+    this.id = row.id
+    this.pause = row.pause
+  }
+
+  /** The latest run, alive or not. */
+  get latest(): Run | null {
+    const { id, fence } = this.row
+    if (this.#latest === undefined) this.#latest = (fence && this.view.get('runs', runId(id, fence))) || null
+    return this.#latest
+  }
+
+  /** The live run. */
+  get run(): Run | null {
+    const run = this.latest
+    return run && run.state !== 'ended' && !this.view.ended(run.id) ? run : null
+  }
+
+  get turn(): Turn | null {
+    const { turn } = this.row
+    return turn && turn.fence === this.run?.fence ? turn : null
+  }
+
+  /** Subagents and background tasks at work, which may outlive their turn. */
+  get children(): Item[] {
+    const run = this.run
+    if (!run) return []
+    return this.view
+      .unsettled(this.id)
+      .filter((item) => item.kind === 'subagent' || item.kind === 'task')
+      .filter((item) => item.state === 'running' && ownerOf(item) === run.fence)
+  }
+
+  get working(): boolean {
+    return this.turn !== null || this.children.length > 0
+  }
+
+  /** The waiting cards, in order. */
+  get cards(): Card[] {
+    return (this.#cards ??= this.view.waiting(this.id))
+  }
+
+  /** The questions that can be answered. */
+  get questions(): Question[] {
+    return (this.#questions ??= this.view.openQuestions(this.id).filter((question) => this.hears(question)))
+  }
+
+  /** The questions that the live run waits on. */
+  get runQuestions(): Question[] {
+    return this.questions.filter((question) => question.fence !== null)
+  }
+
+  /** Whether whoever asked a question is still there to hear its answer. */
+  hears(question: Question): boolean {
+    return question.fence === null || question.fence === this.run?.fence
+  }
+
+  /** Nothing would be cut short by ending its run. */
+  get idle(): boolean {
+    return !this.working && this.runQuestions.length === 0 && !(this.run && this.row.deliveries.length > 0)
+  }
+}
+
+export function chatState(view: View, id: string): ChatState | undefined {
+  const row = view.get('chats', id)
+  return row && new ChatState(view, row)
+}

@@ -1,0 +1,129 @@
+import type { Change } from '../changes.ts'
+import type { Chunk, Item, NewItem, Rows, Run, Table } from '../rows.ts'
+import type { Sql, Value } from '../sql.ts'
+import type { View } from './view.ts'
+
+export function isUnsettled(item: NewItem): boolean {
+  return item.state === 'running' || item.state === 'streaming' || item.state === 'unverifiable'
+}
+
+export function isProvenDead(run: Run): boolean {
+  return run.proof !== null && run.proof !== 'declared'
+}
+
+const searchable: { [T in Table]: (row: Rows[T]) => Record<string, Value> } = {
+  chats: () => ({}),
+  offers: ({ chat }) => ({ chat }),
+  runs: (run) => ({ chat: run.chat, proven: Number(isProvenDead(run)) }),
+  cards: ({ chat, state, place }) => ({ chat, state, place }),
+  questions: ({ chat, state, told, joinable }) => ({
+    chat,
+    state,
+    untold: Number(told === 'pending' || told === 'written'),
+    joinable,
+  }),
+  // With no position yet, SQLite gives the next one.
+  items: (item) => ({
+    position: (item as Partial<Item>).position ?? null,
+    chat: item.chat,
+    unsettled: Number(isUnsettled(item)),
+  }),
+}
+
+const upserts = new Map<Table, string>()
+
+function upsert(table: Table, columns: string[]): string {
+  const names = ['seq', 'data', ...columns]
+  const updates = names.filter((name) => name !== 'position').map((name) => `${name} = excluded.${name}`)
+  const statement = `INSERT INTO ${table} (id, ${names.join()}) VALUES (?${', ?'.repeat(names.length)})
+    ON CONFLICT (id) DO UPDATE SET ${updates.join()}`
+  upserts.set(table, statement)
+  return statement
+}
+
+/** Writes a row under a change number. An item's row holds all its text so far, so its chunks go. */
+export function saveRow<T extends Table>(sql: Sql, table: T, row: Rows[T], seq: number): void {
+  const columns = searchable[table](row)
+  const data = JSON.stringify(table === 'items' ? { ...row, position: undefined } : row)
+  sql.run(
+    upserts.get(table) ?? upsert(table, Object.keys(columns)),
+    row.id,
+    seq,
+    data,
+    ...Object.values(columns),
+  )
+  if (table === 'items') sql.run('DELETE FROM chunks WHERE item = ?', row.id)
+}
+
+export function saveChunk(sql: Sql, chunk: Chunk, seq: number): void {
+  sql.run(
+    'INSERT OR IGNORE INTO chunks SELECT id, ?, ?, chat, ? FROM items WHERE id = ?',
+    chunk.offset,
+    seq,
+    JSON.stringify(chunk.text),
+    chunk.item,
+  )
+}
+
+export interface Tombstone {
+  seq: number
+  chat: string
+  /** Both null when the whole chat is gone. */
+  first: number | null
+  last: number | null
+}
+
+/** Keeps a tombstone and removes what it covers. Rows written after it stay, so it is safe to repeat. */
+export function bury(sql: Sql, { seq, chat, first, last }: Tombstone): void {
+  sql.run(
+    `INSERT INTO tombstones SELECT ?1, ?2, ?3, ?4 WHERE NOT EXISTS
+       (SELECT 1 FROM tombstones WHERE seq = ?1 AND chat = ?2 AND first IS ?3 AND last IS ?4)`,
+    seq,
+    chat,
+    first,
+    last,
+  )
+  if (first !== null) {
+    sql.run(
+      'DELETE FROM items WHERE chat = ? AND position BETWEEN ? AND ? AND seq <= ?',
+      chat,
+      first,
+      last,
+      seq,
+    )
+    return
+  }
+  for (const table of ['items', 'cards', 'questions']) sql.run(`DELETE FROM ${table} WHERE chat = ?`, chat)
+  for (const table of ['offers', 'chats']) sql.run(`DELETE FROM ${table} WHERE id = ?`, chat)
+}
+
+/** Saves one change on the host, and returns the chat that it touched. */
+export function saveChange(
+  sql: Sql,
+  view: View,
+  change: Exclude<Change, { op: 'pane' }>,
+  seq: number,
+): string | null {
+  switch (change.op) {
+    case 'put':
+    case 'patch': {
+      const before = change.op === 'put' ? change.row : view.get(change.table, change.id)
+      if (!before) return null
+      const row = (change.op === 'put' ? before : { ...before, ...change.fields }) as Rows[Table]
+      saveRow(sql, change.table, row, seq)
+      return 'chat' in row ? row.chat : row.id
+    }
+    case 'append':
+      saveChunk(sql, change, seq)
+      return change.chat
+    case 'cut': {
+      // Ends at the newest item, so that the tombstone can never cover a later one.
+      const last = Math.min(change.to, view.items(change.chat, 1)[0]?.position ?? 0)
+      if (last >= change.from) bury(sql, { seq, chat: change.chat, first: change.from, last })
+      return change.chat
+    }
+    case 'erase':
+      bury(sql, { seq, chat: change.chat, first: null, last: null })
+      return change.chat
+  }
+}
