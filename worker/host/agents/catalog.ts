@@ -7,13 +7,12 @@ export interface AgentConfig {
   args?: string[] | undefined
   env?: Record<string, string> | undefined
   terminal?: string[] | undefined
+  label?: string | undefined
   askingMode?: string | undefined
 }
 
 export interface AgentsConfig {
   agents?: Record<string, AgentConfig> | undefined
-  idleSeconds?: number | undefined
-  startSeconds?: number | undefined
 }
 
 /** An npm package that speaks ACP for a program that does not. */
@@ -139,7 +138,7 @@ function configured(id: string, config: AgentConfig, like: Agent | undefined): A
   const program = findProgram(config.command, config.env?.PATH)
   return {
     id,
-    name: like?.name ?? id,
+    name: config.label ?? like?.name ?? id,
     description: 'From config.json.',
     ai: like?.ai ?? true,
     available: program !== null,

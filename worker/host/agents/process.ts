@@ -84,12 +84,32 @@ export function markOf(pid: number, processes = system): ProcessMark | null {
   }
 }
 
-/** A process and all that descend from it, parents first. */
-export function familyOf(pid: number): number[] {
-  const family = new Set([pid])
+/** The chosen processes and all that descend from them, parents first. */
+export function familyOf(chosen: (entry: Entry) => boolean): Entry[] {
   const entries = system.all()
-  for (const member of family) for (const entry of entries) if (entry.parent === member) family.add(entry.pid)
+  const family = new Set(entries.filter(chosen))
+  for (const { pid } of family) for (const entry of entries) if (entry.parent === pid) family.add(entry)
   return [...family]
+}
+
+/** The groups that a group's descendants have made for themselves, as agents do for each command. */
+export function straysOf(mark: ProcessMark): ProcessMark[] {
+  if (probe(mark) !== 'alive') return []
+  try {
+    return familyOf(({ group }) => group === mark.pid)
+      .filter(({ pid, group }) => pid === group && pid !== mark.pid)
+      .map(({ pid, started }) => ({ pid, started, boot: mark.boot }))
+  } catch {
+    return []
+  }
+}
+
+export function signal(pid: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(pid, name)
+  } catch {
+    // It has just gone, or is not ours to end. A probe tells which.
+  }
 }
 
 export type Probe = 'alive' | 'gone' | 'rebooted' | 'unknown'
@@ -118,17 +138,14 @@ async function watch(mark: ProcessMark, ms: number): Promise<Probe> {
   }
 }
 
-/** Ends a process group, signalling only what a probe has just recognised. */
-export async function endGroup(mark: ProcessMark): Promise<Probe> {
+/** Ends a process group and its strays, signalling only what a probe has just recognised. */
+export async function endGroup(mark: ProcessMark, strays = straysOf(mark)): Promise<Probe> {
   let found = probe(mark)
-  for (const signal of ['SIGTERM', 'SIGKILL']) {
+  for (const name of ['SIGTERM', 'SIGKILL'] as const) {
     if (found !== 'alive') break
-    try {
-      process.kill(-mark.pid, signal)
-    } catch {
-      // It has just gone, or is not ours to end. The next probe tells which.
-    }
+    signal(-mark.pid, name)
     found = await watch(mark, 2000)
   }
+  await Promise.all(strays.map((stray) => endGroup(stray)))
   return found
 }

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import type { AgentContext, SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk'
-import { familyOf } from '../agents/process.ts'
+import { familyOf, signal as kill } from '../agents/process.ts'
 
 interface Turn {
   client: AgentContext
@@ -19,13 +19,7 @@ async function execute({ folder, command, signal }: Turn, print: (text: string) 
     stdio: ['ignore', 'pipe', 'pipe'],
   })
   const stop = () => {
-    for (const pid of child.pid ? familyOf(child.pid) : []) {
-      try {
-        process.kill(pid, 'SIGKILL')
-      } catch {
-        // It ended by itself meanwhile.
-      }
-    }
+    for (const { pid } of familyOf((entry) => entry.pid === child.pid)) kill(pid, 'SIGKILL')
   }
   signal.addEventListener('abort', stop)
   let printing = 0
