@@ -1,0 +1,134 @@
+import type { Item, Question } from '../rows.ts'
+import { type Sql, transaction } from '../sql.ts'
+
+export const pushSchema = `
+CREATE TABLE push_keys (public TEXT NOT NULL, private TEXT NOT NULL) STRICT;
+CREATE TABLE push_devices (device TEXT PRIMARY KEY, endpoint TEXT NOT NULL UNIQUE, data TEXT NOT NULL) STRICT;
+CREATE TABLE push_told (
+  device TEXT NOT NULL REFERENCES push_devices ON DELETE CASCADE,
+  kind TEXT NOT NULL,
+  subject TEXT NOT NULL,
+  mark ANY NOT NULL,
+  PRIMARY KEY (device, kind, subject)
+) STRICT, WITHOUT ROWID;
+`
+
+export interface PushKeys {
+  publicKey: string
+  privateKey: string
+}
+
+export interface Subscriber<Settings> {
+  device: string
+  endpoint: string
+  keys: { p256dh: string; auth: string }
+  settings: Settings
+}
+
+/** Names one state of a question, or of a chat's turn or pause. A number only ever rises. */
+export interface Mark {
+  kind: 'question' | 'turn' | 'pause'
+  subject: string
+  mark: number | string
+}
+
+/** Who wants notifications, and what each was last told, so that a restart neither repeats nor loses one. */
+export class PushStore<Settings> {
+  readonly #sql: Sql
+
+  constructor(sql: Sql) {
+    this.#sql = sql
+  }
+
+  keys(make: () => PushKeys): PushKeys {
+    const [stored] = this.#sql.all<PushKeys>('SELECT public AS publicKey, private AS privateKey FROM push_keys')
+    if (stored) return stored
+    const made = make()
+    this.#sql.run('INSERT INTO push_keys VALUES (?, ?)', made.publicKey, made.privateKey)
+    return made
+  }
+
+  devices(): string[] {
+    return this.#sql.all<{ device: string }>('SELECT device FROM push_devices').map(({ device }) => device)
+  }
+
+  subscriber(device: string): Subscriber<Settings> | undefined {
+    return this.#rows<Subscriber<Settings>>('SELECT data FROM push_devices WHERE device = ?', device)[0]
+  }
+
+  /** `known` is what the device must not be told, since it happened before. */
+  subscribe(subscriber: Subscriber<Settings>, known: Mark[]): void {
+    const { device, endpoint } = subscriber
+    transaction(this.#sql, () => {
+      // A browser that paired again is a new device with the old one's endpoint.
+      this.#sql.run('DELETE FROM push_devices WHERE endpoint = ? AND device <> ?', endpoint, device)
+      this.#sql.run(
+        `INSERT INTO push_devices VALUES (?, ?, ?)
+         ON CONFLICT (device) DO UPDATE SET endpoint = excluded.endpoint, data = excluded.data`,
+        device,
+        endpoint,
+        JSON.stringify(subscriber),
+      )
+      this.tell(device, known)
+    })
+  }
+
+  drop(device: string): void {
+    this.#sql.run('DELETE FROM push_devices WHERE device = ?', device)
+  }
+
+  isNew(device: string, { kind, subject, mark }: Mark): boolean {
+    const [told] = this.#sql.all<Pick<Mark, 'mark'>>(
+      'SELECT mark FROM push_told WHERE device = ? AND kind = ? AND subject = ?',
+      device,
+      kind,
+      subject,
+    )
+    return !told || (typeof mark === 'number' ? mark > Number(told.mark) : mark !== told.mark)
+  }
+
+  tell(device: string, marks: Mark[]): void {
+    transaction(this.#sql, () => {
+      for (const { kind, subject, mark } of marks) {
+        this.#sql.run('INSERT OR REPLACE INTO push_told VALUES (?, ?, ?, ?)', device, kind, subject, mark)
+      }
+      this.#sql.run(
+        `DELETE FROM push_told WHERE device = ? AND CASE kind
+           WHEN 'question' THEN subject NOT IN (SELECT id FROM questions WHERE state = 'open')
+           ELSE subject NOT IN (SELECT id FROM chats) END`,
+        device,
+      )
+    })
+  }
+
+  chats(): string[] {
+    return this.#sql.all<{ id: string }>('SELECT id FROM chats').map(({ id }) => id)
+  }
+
+  openQuestions(): Question[] {
+    return this.#rows("SELECT data FROM questions WHERE state = 'open' ORDER BY seq")
+  }
+
+  lastEndedTurn(chat: string): (Item & { kind: 'turn' }) | undefined {
+    const [row] = this.#sql.all<{ position: number; data: string }>(
+      `SELECT position, data FROM items WHERE chat = ? AND kind = 'turn' AND state <> 'running'
+       ORDER BY position DESC LIMIT 1`,
+      chat,
+    )
+    return row && { ...JSON.parse(row.data), position: row.position }
+  }
+
+  /** The agent's last words after a position. */
+  lastReply(chat: string, after: number): string | undefined {
+    return this.#rows<Item>(
+      `SELECT data FROM items WHERE chat = ? AND position > ? AND kind = 'assistant'
+       ORDER BY position DESC LIMIT 1`,
+      chat,
+      after,
+    )[0]?.text
+  }
+
+  #rows<Row>(statement: string, ...values: (string | number)[]): Row[] {
+    return this.#sql.all<{ data: string }>(statement, ...values).map(({ data }) => JSON.parse(data))
+  }
+}

@@ -1,0 +1,39 @@
+import { PushStore } from '../../../db/host/push.ts'
+import type { Feature, Host } from '../host.ts'
+import { Courier } from './courier.ts'
+import type { Store } from './news.ts'
+import { pushRoutes } from './routes.ts'
+
+/** Notifies every subscribed device, whether or not the app is open somewhere: nobody may be looking. */
+export function startPush(host: Host): Feature {
+  const store: Store = new PushStore(host.sql)
+  const couriers = new Map<string, Courier>()
+  let closed = false
+
+  function courierFor(device: string): Courier {
+    const courier = couriers.get(device) ?? new Courier(host, store, device)
+    couriers.set(device, courier)
+    return courier
+  }
+
+  function wake(chats: Iterable<string>): void {
+    if (closed || host.journal.newer) return
+    for (const device of store.devices()) courierFor(device).wake(chats)
+  }
+
+  host.journal.onCommit(wake)
+  host.access.onRevoke((device) => {
+    couriers.get(device)?.close()
+    couriers.delete(device)
+    store.drop(device)
+  })
+  if (!host.journal.newer) wake(store.chats())
+
+  return {
+    routes: pushRoutes(store, courierFor),
+    close() {
+      closed = true
+      for (const courier of couriers.values()) courier.close()
+    },
+  }
+}

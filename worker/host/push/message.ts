@@ -1,0 +1,87 @@
+import { createHash } from 'node:crypto'
+import type { OptionKind, Question } from '../../../db/rows.ts'
+import type { News } from './news.ts'
+import type { PushButton, PushMessage } from './wire.ts'
+
+export interface Reader {
+  id: string
+  name: string
+  hideText: boolean
+}
+
+type Permission = Question & { kind: 'permission' }
+
+/** A push service need not take more than 4,096 bytes, and encryption adds 103. */
+const payloadBytes = 3993
+/** What a phone's expanded notification shows without cutting. */
+const room = { characters: 120, lines: 3 }
+/** Characters that draw nothing, reorder their neighbours or may be laid out as something else. */
+const unseen = /(?![\n ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]/u
+
+const discreet = {
+  questions: 'A question is waiting for you.',
+  failures: 'A chat needs your attention.',
+  finished: 'A chat has finished its queue.',
+}
+
+export function tagOf(news: News): string {
+  return `${news.topic === 'questions' ? 'question' : 'chat'}:${news.subject}`
+}
+
+export function messageFor(news: News, reader: Reader, badge: number): PushMessage {
+  const subject = encodeURIComponent(news.subject)
+  const question = news.topic === 'questions' ? news.question : undefined
+  const plain = {
+    tag: tagOf(news),
+    title: 'Wilco',
+    body: discreet[news.topic],
+    link: question ? `#/?question=${subject}` : `#/chats/${subject}`,
+    badge,
+    device: reader.name,
+    question: question?.id,
+    buttons: [],
+  }
+  if (reader.hideText) return plain
+
+  const text = news.topic === 'questions' ? requestOf(news.question) : news.text
+  const shown = { ...plain, title: shorten(news.title, 60), body: shorten(text, 200) }
+  const buttons = question?.kind === 'permission' && isWhole(question) ? buttonsFor(question, reader.id) : []
+  const fits = (message: PushMessage) => Buffer.byteLength(JSON.stringify(message)) <= payloadBytes
+  return [{ ...shown, buttons }, shown].find(fits) ?? plain
+}
+
+/** The command comes first, because a collapsed notification shows one line. */
+function requestOf(question: Question): string {
+  if (question.kind === 'form') return question.title
+  const { tool, detail } = question
+  const lines = [tool.command ?? question.title]
+  for (const part of [tool.input, ...(tool.paths ?? []), detail]) {
+    if (part && !lines.includes(part)) lines.push(part)
+  }
+  return lines.join('\n')
+}
+
+/** Nobody may allow what they have not seen: a diff, a plan and anything long are read in the app. */
+function isWhole(question: Permission): boolean {
+  const { diffs, toolKind } = question.tool
+  if (diffs?.length || toolKind === 'edit' || toolKind === 'switch_mode') return false
+  const text = requestOf(question)
+  return text.length <= room.characters && text.split('\n').length <= room.lines && !unseen.test(text)
+}
+
+function buttonsFor({ id, chat, revision, options }: Permission, device: string): PushButton[] {
+  const button = (action: PushButton['action'], title: string, kind: OptionKind): PushButton[] => {
+    const [option, another] = options.filter((each) => each.kind === kind)
+    // Two ways to allow differ in something that a button cannot say.
+    if (!option || (another && action === 'allow')) return []
+    const hash = createHash('sha256').update(JSON.stringify([device, id, revision, option.id]))
+    const command = { chat: chat ?? undefined, question: id, revision, answer: { option: option.id } }
+    return [{ action, title, id: `push-${hash.digest('hex')}`, command: { type: 'question.answer', ...command } }]
+  }
+  const both = [...button('allow', 'Allow once', 'allow_once'), ...button('deny', 'Deny', 'reject_once')]
+  return both.length === 2 ? both : []
+}
+
+function shorten(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`
+}

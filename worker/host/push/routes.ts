@@ -1,0 +1,100 @@
+import { ECDH } from 'node:crypto'
+import * as z from 'zod/mini'
+import { refuse } from '../../../db/problem.ts'
+import { type Route, route } from '../http/route.ts'
+import type { Courier } from './courier.ts'
+import { chatNews, questionNews, type Store } from './news.ts'
+import { isPushService, makeKeys } from './service.ts'
+import type { PushSettings, PushStatus } from './wire.ts'
+
+const subscription = z.object({
+  endpoint: z.string().check(z.maxLength(4096)),
+  keys: z.object({
+    p256dh: z.string().check(z.regex(/^[\w-]{87}=?$/, 'must be 65 bytes in base64url'), z.refine(isPoint, 'must be a P-256 key')),
+    auth: z.string().check(z.regex(/^[\w-]{22}(==)?$/, 'must be 16 bytes in base64url')),
+  }),
+  settings: z.optional(
+    z.strictObject({ questions: z.boolean(), failures: z.boolean(), finished: z.boolean(), hideText: z.boolean() }),
+  ),
+})
+
+/** A service worker renews a subscription without knowing the settings. If they are lost too, say little. */
+const cautious: PushSettings = { questions: true, failures: true, finished: false, hideText: true }
+
+export function pushRoutes(store: Store, courierFor: (device: string) => Courier): Route[] {
+  function status(device: string): PushStatus {
+    const { endpoint = null, settings = null } = store.subscriber(device) ?? {}
+    return { key: store.keys(makeKeys).publicKey, endpoint, settings }
+  }
+
+  return [
+    route({
+      method: 'GET',
+      path: '/push',
+      scope: 'answer',
+      summary: "The host's push key, and this device's subscription",
+      handle: ({ caller }) => status(caller.id),
+    }),
+    route({
+      method: 'PUT',
+      path: '/push',
+      scope: 'answer',
+      summary: "Set this device's push subscription and what it is told",
+      body: subscription,
+      handle({ host: { config, journal }, caller, body: { endpoint, keys, settings } }) {
+        if (!isPushService(endpoint, config.testPushEndpoint)) {
+          return refuse(
+            'invalid_command',
+            'Notifications go only to the HTTPS push services of Google, Apple, Mozilla and Microsoft.',
+          )
+        }
+        const before = store.subscriber(caller.id)
+        const known = before
+          ? []
+          : [...questionNews(journal, store), ...store.chats().flatMap((chat) => chatNews(journal, store, chat))]
+        const unpadded = { p256dh: keys.p256dh.replaceAll('=', ''), auth: keys.auth.replaceAll('=', '') }
+        store.subscribe(
+          { device: caller.id, endpoint, keys: unpadded, settings: settings ?? before?.settings ?? cautious },
+          known,
+        )
+        return status(caller.id)
+      },
+    }),
+    route({
+      method: 'DELETE',
+      path: '/push',
+      scope: 'answer',
+      summary: "Stop this device's notifications",
+      handle({ caller }) {
+        store.drop(caller.id)
+        return status(caller.id)
+      },
+    }),
+    route({
+      method: 'POST',
+      path: '/push/test',
+      scope: 'answer',
+      summary: 'Send this device a test notification',
+      async handle({ host, caller }) {
+        const sent = await courierFor(caller.id).send({
+          tag: 'test',
+          title: 'Wilco',
+          body: 'Notifications work.',
+          link: '#/settings',
+          badge: questionNews(host.journal, store).length,
+          device: caller.name,
+          buttons: [],
+        })
+        return sent.outcome === 'sent' ? { sent: true } : refuse('unavailable', `It was not sent: ${sent.why}.`)
+      },
+    }),
+  ]
+}
+
+function isPoint(key: string): boolean {
+  try {
+    return Boolean(ECDH.convertKey(key, 'prime256v1', 'base64url'))
+  } catch {
+    return false
+  }
+}
