@@ -111,7 +111,7 @@ export class PushStore<Settings> {
 
   lastEndedTurn(chat: string): (Item & { kind: 'turn' }) | undefined {
     const [row] = this.#sql.all<{ position: number; data: string }>(
-      `SELECT position, data FROM items WHERE chat = ? AND kind = 'turn' AND state <> 'running'
+      `SELECT position, data FROM items WHERE chat = ? AND data ->> 'kind' = 'turn' AND data ->> 'state' <> 'running'
        ORDER BY position DESC LIMIT 1`,
       chat,
     )
@@ -121,7 +121,7 @@ export class PushStore<Settings> {
   /** The agent's last words after a position. */
   lastReply(chat: string, after: number): string | undefined {
     return this.#rows<Item>(
-      `SELECT data FROM items WHERE chat = ? AND position > ? AND kind = 'assistant'
+      `SELECT data FROM items WHERE chat = ? AND position > ? AND data ->> 'kind' = 'assistant'
        ORDER BY position DESC LIMIT 1`,
       chat,
       after,

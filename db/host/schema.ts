@@ -1,7 +1,8 @@
 import { copied } from '../store/schema.ts'
 import { outboxesSchema } from './outboxes.ts'
 import { panesSchema } from './panes.ts'
+import { pushSchema } from './push.ts'
 import { receiptsSchema } from './receipts.ts'
 
 /** One script for each format. A released one never changes: a new format is a new entry. */
-export const hostMigrations = [[copied, receiptsSchema, outboxesSchema, panesSchema].join('\n')]
+export const hostMigrations = [[copied, receiptsSchema, outboxesSchema, panesSchema, pushSchema].join('\n')]

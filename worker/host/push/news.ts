@@ -21,8 +21,8 @@ const troubles: Partial<Record<PauseReason, string>> = {
 export function questionNews(journal: HostJournal, store: Store): News[] {
   return store.openQuestions().flatMap((question) => {
     const state = question.chat === null ? undefined : journal.state(question.chat)
-    if (question.fence !== null && !state?.questions.some(({ id }) => id === question.id)) return []
-    const title = state?.chat.title || question.asker || 'Wilco'
+    if (question.fence !== null && !state?.hears(question)) return []
+    const title = state?.row.title || question.asker || 'Wilco'
     return { kind: 'question', subject: question.id, mark: question.revision, topic: 'questions', title, question }
   })
 }
@@ -31,7 +31,7 @@ export function questionNews(journal: HostJournal, store: Store): News[] {
 export function chatNews(journal: HostJournal, store: Store, chat: string): News[] {
   const state = journal.state(chat)
   if (!state) return []
-  const { pause, title } = state.chat
+  const { pause, title } = state.row
   const about = { subject: chat, chat, title: title || 'Wilco' }
   const news: News[] = []
 
@@ -47,7 +47,7 @@ export function chatNews(journal: HostJournal, store: Store, chat: string): News
   const ended = { ...about, kind: 'turn', mark: turn.position } as const
   if (turn.state !== 'completed') {
     news.push({ ...ended, topic: 'failures', text: 'The agent ended before it finished its turn.' })
-  } else if (!state.working && state.questions.length === 0 && state.cards.every((card) => card.held)) {
+  } else if (state.idle && state.cards.every((card) => card.held)) {
     const reply = store.lastReply(chat, turn.position)?.trim()
     news.push({ ...ended, topic: 'finished', text: reply ? `Finished: ${reply}` : 'Finished.' })
   }

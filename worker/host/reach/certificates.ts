@@ -2,6 +2,7 @@ import { randomBytes, X509Certificate } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import * as z from 'zod/mini'
+import { Failure } from '../failure.ts'
 import { isMissing, writePrivate } from './choice.ts'
 
 const signed = z.object({ cert: z.string(), key: z.string() })
@@ -48,6 +49,6 @@ function read(file: string): Certificates | null {
   } catch (cause) {
     if (isMissing(cause)) return null
     const advice = 'Restore it, or delete it and trust the new certificate on each phone.'
-    throw new Error(`${file} cannot be read. ${advice}`, { cause })
+    throw new Failure(`${file} cannot be read. ${advice}`)
   }
 }

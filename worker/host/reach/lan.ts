@@ -5,6 +5,7 @@ import { createServer as createHttpsServer } from 'node:https'
 import { type AddressInfo, createServer, type Server, type Socket } from 'node:net'
 import { messageOf } from '../../../db/sql.ts'
 import { renderUnicodeCompact } from 'uqr'
+import { Failure } from '../failure.ts'
 import { certificatesFor } from './certificates.ts'
 import type { Choice, Route } from './choice.ts'
 import { guide } from './guide.ts'
@@ -86,6 +87,6 @@ async function listen(listener: Server, choice: Choice<'lan'>, hostPort: number)
   } catch (cause) {
     if (choice.port === undefined) return listen(listener, { ...choice, port: 0 }, hostPort)
     const advice = 'Free it, or choose another with --lan-port or --lan-address.'
-    throw new Error(`Cannot listen on ${address}:${port} (${messageOf(cause)}). ${advice}`, { cause })
+    throw new Failure(`Cannot listen on ${address}:${port} (${messageOf(cause)}). ${advice}`)
   }
 }

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import * as z from 'zod/mini'
 import { messageOf } from '../../../db/sql.ts'
+import { Failure } from '../failure.ts'
 import { type Choice, isMissing, type Route } from './choice.ts'
 
 /** The macOS app puts nothing on PATH. */
@@ -52,11 +53,11 @@ export async function openTailscale(
 async function lastingName(): Promise<string> {
   const { BackendState = 'Running', Self } = await ask(['status', '--json'], status)
   if (BackendState !== 'Running') {
-    throw new Error(`Tailscale is not connected (${BackendState}). Run "tailscale up", then start again.`)
+    throw new Failure(`Tailscale is not connected (${BackendState}). Run "tailscale up", then start again.`)
   }
   const name = Self?.DNSName?.replace(/\.$/, '')
   if (!name)
-    throw new Error("This computer has no name on its tailnet. Turn on MagicDNS in Tailscale's DNS page.")
+    throw new Failure("This computer has no name on its tailnet. Turn on MagicDNS in Tailscale's DNS page.")
   return name
 }
 
@@ -71,7 +72,7 @@ async function freePort(name: string, last: Choice<'tailscale'>, target: string)
     return !all.some((each) => each?.TCP?.[port])
   })
   if (free) return free
-  throw new Error(
+  throw new Failure(
     `Tailscale already serves something else on port ${ports.join(', ')}. ` +
       `See "tailscale serve status", and free one with "tailscale serve --https=${ports[0]} off".`,
   )
@@ -82,7 +83,7 @@ async function ask<T>(args: string[], schema: z.ZodMiniType<T>): Promise<T> {
   try {
     return schema.parse(JSON.parse(output.trim() || 'null'))
   } catch {
-    throw new Error(`The answer to "tailscale ${args.join(' ')}" was not understood. Update Tailscale.`)
+    throw new Failure(`The answer to "tailscale ${args.join(' ')}" was not understood. Update Tailscale.`)
   }
 }
 
@@ -94,9 +95,9 @@ function tailscale(args: string[], relay?: (line: string) => void, program = 'ta
       if (!error) resolve(stdout)
       else if (!isMissing(error)) {
         const why = error.killed ? 'it did not finish in time' : (stderr || stdout || error.message).trim()
-        reject(new Error(`"tailscale ${args.join(' ')}" failed: ${why}`))
+        reject(new Failure(`"tailscale ${args.join(' ')}" failed: ${why}`))
       } else if (program !== macApp && existsSync(macApp)) resolve(tailscale(args, relay, macApp))
-      else reject(new Error('The "tailscale" program is not on PATH. Install Tailscale, or use --lan.'))
+      else reject(new Failure('The "tailscale" program is not on PATH. Install Tailscale, or use --lan.'))
     })
     for (const stream of [child.stdout, child.stderr]) {
       stream?.on('data', (text: string) => {

@@ -1,0 +1,90 @@
+import { createSignal, For, Show } from 'solid-js'
+import { messageOf } from '../../db/sql.ts'
+import type { PushSettings } from '../../worker/host/push/wire.ts'
+import { Button } from '../ui/button.tsx'
+import { toast } from '../ui/toast.tsx'
+import { canPush, chosenSettings, defaultSettings, sendTest, subscribe, unsubscribe } from './subscription.ts'
+
+const choices: { key: keyof PushSettings; label: string; hint: string }[] = [
+  { key: 'questions', label: 'Questions', hint: 'An agent or a script is waiting for you' },
+  { key: 'failures', label: 'Failures', hint: 'An agent failed or died' },
+  { key: 'finished', label: 'Finished queues', hint: 'A chat has nothing left to do' },
+  { key: 'hideText', label: 'Hide the text', hint: 'No titles, commands or answer buttons' },
+]
+
+/** Only Safari on iPhone and iPad has `standalone`, and it gives push only to an installed app. */
+const unsupported =
+  'standalone' in navigator && !navigator.standalone
+    ? 'To get notifications, add Wilco to the Home Screen and open it from there.'
+    : 'This browser cannot receive notifications.'
+
+export function NotificationSettings() {
+  const [settings, setSettings] = createSignal(chosenSettings())
+  const [busy, setBusy] = createSignal(false)
+  const [error, setError] = createSignal('')
+
+  async function attempt(work: () => Promise<void>) {
+    setBusy(true)
+    setError('')
+    await work().catch((cause) => setError(messageOf(cause)))
+    setSettings(chosenSettings())
+    setBusy(false)
+  }
+
+  async function toggle(key: keyof PushSettings, box: HTMLInputElement) {
+    await attempt(() => subscribe({ ...defaultSettings, ...settings(), [key]: box.checked }))
+    box.checked = chosenSettings()?.[key] ?? false
+  }
+
+  const test = () => sendTest().then(() => toast('Sent. It should arrive in a moment.'))
+
+  return (
+    <div class="stack">
+      <Show when={canPush} fallback={<p class="muted">{unsupported}</p>}>
+        <Show
+          when={settings()}
+          fallback={
+            <>
+              <p class="muted">Hear of questions, failures and finished queues while Wilco is closed.</p>
+              <Button variant="tonal" disabled={busy()} onClick={() => attempt(() => subscribe(defaultSettings))}>
+                Turn on notifications
+              </Button>
+            </>
+          }
+        >
+          <div class="choices" role="group" aria-label="What to notify">
+            <For each={choices}>
+              {(choice) => (
+                <label class="choice">
+                  <input
+                    type="checkbox"
+                    checked={settings()?.[choice.key]}
+                    disabled={busy()}
+                    onChange={(event) => toggle(choice.key, event.currentTarget)}
+                  />
+                  <span>
+                    {choice.label}
+                    <span class="muted small">{choice.hint}</span>
+                  </span>
+                </label>
+              )}
+            </For>
+          </div>
+          <div class="actions">
+            <Button disabled={busy()} onClick={() => attempt(test)}>
+              Send a test
+            </Button>
+            <Button disabled={busy()} onClick={() => attempt(unsubscribe)}>
+              Turn off
+            </Button>
+          </div>
+        </Show>
+      </Show>
+      <Show when={error()}>
+        <p class="error" role="alert">
+          {error()}
+        </p>
+      </Show>
+    </div>
+  )
+}

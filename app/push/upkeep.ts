@@ -1,0 +1,27 @@
+import { createEffect } from 'solid-js'
+import { link } from '../journal/index.ts'
+import { ask, canPush, keepSubscribed } from './subscription.ts'
+
+/** Keeps the subscription alive and the notifications true. Call it once, in the app's root. */
+export function watchPush(): void {
+  if (!canPush) return
+  createEffect(link, (now) => {
+    if (now === 'online') void keepSubscribed().then(clearAnswered)
+  })
+  document.addEventListener('visibilitychange', clearAnswered)
+  navigator.serviceWorker.addEventListener('message', ({ data }) => {
+    if (data?.type === 'open') location.hash = data.link
+  })
+}
+
+/** The host cannot take a notification back: browsers punish a push that shows nothing. */
+async function clearAnswered(): Promise<void> {
+  const registration = await navigator.serviceWorker.getRegistration()
+  const all = Notification.permission === 'granted' ? await registration?.getNotifications() : []
+  const asking = all?.filter(({ data }) => data?.question) ?? []
+  if (asking.length === 0) return
+  const open = await ask<{ questions: { id: string }[] }>('GET', 'questions').catch(() => null)
+  for (const notification of asking) {
+    if (open && !open.questions.some(({ id }) => id === notification.data.question)) notification.close()
+  }
+}
