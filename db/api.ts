@@ -1,5 +1,5 @@
 import type { Scope } from './caller.ts'
-import type { Card, Pause, Question } from './rows.ts'
+import type { Card, Chat, Question } from './rows.ts'
 
 // What the host's routes answer, beside commands and changes.
 
@@ -43,14 +43,12 @@ export interface ChatSummary {
   working: boolean
   archived: boolean
   agent: string
+  folder: string
   channels: string[]
 }
 
-export interface ChatDetail extends ChatSummary {
-  folder: string
-  epoch: string
+export interface ChatDetail extends ChatSummary, Pick<Chat, 'epoch' | 'pause' | 'mode' | 'model' | 'worktree'> {
   turn: string | null
-  pause: Pause | null
   cards: Card[]
   questions: Question[]
 }

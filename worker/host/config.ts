@@ -15,12 +15,16 @@ const agent = z.strictObject({
   /** The agent's own terminal program; `{conversation}` stands for the conversation's id. */
   terminal: z.optional(z.array(z.string()).check(z.minLength(1))),
   label: z.optional(word),
+  /** The id of the mode in which it asks before it acts. */
+  askingMode: z.optional(word),
 })
 
 const config = z.strictObject({
   agents: z._default(z.record(word, agent), {}),
   /** How long a run may stay idle before it is closed. */
   idleMinutes: z._default(z.number().check(z.positive(), z.maximum(10_080)), 30),
+  /** How long an agent may take to start. */
+  startSeconds: z._default(z.number().check(z.positive(), z.maximum(86_400)), 180),
   agentMail: z._default(z.boolean(), true),
   /** A push service to allow beside the browsers' own, such as one on loopback. */
   testPushEndpoint: z.optional(z.url()),

@@ -9,14 +9,16 @@ import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { brotliCompressSync, gzipSync } from 'node:zlib'
 
+process.chdir(fileURLToPath(new URL('../..', import.meta.url)))
+
 const vite = 'node_modules/vite/bin/vite.js'
 const tsc = 'node_modules/typescript/bin/tsc'
-const browser = ['app', 'public', 'worker/shared', 'worker/storage', 'worker/service', 'worker/staging', 'worker/peers']
+const workers = readdirSync('worker').flatMap((name) => (name === 'host' ? [] : `worker/${name}`))
 
 /** @type {Record<string, { sources: string[], command: string[] }>} */
 const targets = {
   host: { sources: ['worker/host'], command: [vite, 'build', '--config', 'worker/host/vite.config.ts'] },
-  app: { sources: [...browser, 'vite.config.ts'], command: [vite, 'build'] },
+  app: { sources: ['app', 'public', ...workers, 'vite.config.ts'], command: [vite, 'build'] },
   types: { sources: ['worker/host/client'], command: [tsc, '-p', 'worker/host/tsconfig.client.json'] },
 }
 
@@ -123,7 +125,6 @@ try {
   if (major < 20 || (major === 20 && minor < 19)) {
     throw new Error(`Wilco needs Node 20.19 or later, and this is ${process.version}.`)
   }
-  process.chdir(fileURLToPath(new URL('../..', import.meta.url)))
   const names = process.argv.slice(2).filter((argument) => argument !== '--installed')
   await install(process.argv.includes('--installed'))
   await Promise.all((names.length ? names : Object.keys(targets)).map(build))

@@ -1,5 +1,7 @@
+import { pathToFileURL } from 'node:url'
 import Database from 'libsql'
-import type { Sql, Value } from '../../db/sql.ts'
+import { messageOf, type Sql, type Value } from '../../db/sql.ts'
+import { codeOf } from './failure.ts'
 
 export interface Sqlite extends Sql {
   close(): void
@@ -20,7 +22,7 @@ export function openSqlite(path: string): Sqlite {
 }
 
 /** A connection that has not touched its file yet. */
-export function connect(path: string): Sqlite {
+function connect(path: string): Sqlite {
   const database = new Database(path)
   const statements = new Map<string, Database.Statement<[Value[]]>>()
 
@@ -46,5 +48,44 @@ export function connect(path: string): Sqlite {
       statements.clear()
       if (database.open) database.close()
     },
+  }
+}
+
+/** Keeps no log beside the file, so that the file alone is whole after each commit. */
+export function openStandalone(path: string): Sqlite {
+  const sql = connect(path)
+  sql.exec('PRAGMA journal_mode = DELETE; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON')
+  return sql
+}
+
+/** Can neither change the file nor move its log into it. */
+export function openReadOnly(path: string): Sqlite {
+  return connect(`${pathToFileURL(path).href}?mode=ro`)
+}
+
+/** What is wrong with a file's structure, or null. */
+export function findDamage(path: string): string | null {
+  const sql = openReadOnly(path)
+  try {
+    const [{ quick_check: finding } = {}] = sql.all('PRAGMA quick_check(1)')
+    return finding === 'ok' ? null : String(finding).replace(/\s+/g, ' ')
+  } catch (error) {
+    if (/CORRUPT|NOTADB/.test(codeOf(error) ?? '')) return messageOf(error)
+    throw error
+  } finally {
+    sql.close()
+  }
+}
+
+/** Takes a lock that the system frees when this process dies, however it dies. Null if another has it. */
+export function lockFile(path: string): { close(): void } | null {
+  const sql = connect(path)
+  try {
+    sql.exec('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE')
+    return sql
+  } catch (error) {
+    sql.close()
+    if (codeOf(error) === 'SQLITE_BUSY') return null
+    throw error
   }
 }

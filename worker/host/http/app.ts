@@ -1,12 +1,11 @@
-import type { IncomingMessage } from 'node:http'
 import { fileURLToPath } from 'node:url'
 import type { HttpBindings } from '@hono/node-server'
 import { Hono, type Context } from 'hono'
-import { hasScope, type Caller } from '../../../db/caller.ts'
-import { newerJournal, refuse, type Refusal } from '../../../db/problem.ts'
+import { newerJournal, refuse } from '../../../db/problem.ts'
 import { messageOf } from '../../../db/sql.ts'
 import type { Host } from '../host.ts'
 import { serveAsset } from './assets.ts'
+import { authorise, identify, unknownToken } from './authorise.ts'
 import { isRefusal, json, problem } from './reply.ts'
 import type { Route } from './route.ts'
 
@@ -14,10 +13,6 @@ export const apiRoot = '/api/v1'
 
 const appFolder = fileURLToPath(new URL('../app/', import.meta.url))
 
-export const unknownToken = refuse(
-  'unauthorized',
-  'This token is wrong or was revoked. Pair again, or make one with `wilco token create`.',
-)
 
 export function createApp(host: Host, routes: Route[]) {
   const app = new Hono<{ Bindings: HttpBindings }>()
@@ -57,17 +52,3 @@ async function answer(host: Host, route: Route, c: Context<{ Bindings: HttpBindi
   return isRefusal(reply) ? problem(reply) : json(reply)
 }
 
-export function identify(host: Host, { headers }: IncomingMessage): Caller | null {
-  const token = /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1]
-  return token ? host.access.identify(token) : null
-}
-
-function authorise(host: Host, route: Route, incoming: IncomingMessage): Caller | Refusal | null {
-  if (route.scope === 'public') return null
-  if (!incoming.headers.authorization) return refuse('unauthorized', 'Send "Authorization: Bearer TOKEN".')
-  const caller = identify(host, incoming)
-  // The tokens of a newer journal may be unreadable, and a phone must not conclude that it was revoked.
-  if (!caller) return host.journal.newer ? newerJournal : unknownToken
-  if (caller.scope === 'run' ? route.runs : hasScope(caller, route.scope)) return caller
-  return refuse('forbidden', `This needs a token with the scope "${route.scope}", not "${caller.scope}".`)
-}

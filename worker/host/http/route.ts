@@ -4,6 +4,7 @@ import type * as z from 'zod/mini'
 import type { Caller, Scope } from '../../../db/caller.ts'
 import { refuse, type Refusal } from '../../../db/problem.ts'
 import type { Host } from '../host.ts'
+import { identify, unknownToken } from './authorise.ts'
 import { readJson } from './body.ts'
 
 type ParamsOf<Path> = Path extends `${string}:${infer Name}/${infer Rest}`
@@ -73,6 +74,8 @@ export function route<
       if (!parsed.ok) return parsed
       call[part] = parsed.value
     }
+    // A body can take minutes to arrive, and its sender may have been revoked meanwhile.
+    if (description.body && call.caller && !identify(call.host, call.incoming)) return unknownToken
     return handle(call as Parameters<typeof handle>[0])
   }
   return { ...description, respond }

@@ -21,7 +21,7 @@ function parameters(place: 'query' | 'header', schema?: z.ZodMiniType) {
 }
 
 function operation(route: Route) {
-  const body = route.body ?? route.reads?.body
+  const body = route.reads?.body ?? route.body
   const inPath = [...route.path.matchAll(/:(\w+)/g)].map(([, name]) => ({
     name,
     in: 'path',

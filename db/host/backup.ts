@@ -1,0 +1,30 @@
+import { patch } from '../changes.ts'
+import { startPause } from '../commands/pause.ts'
+import type { Sql } from '../sql.ts'
+import { writeMeta } from '../store/meta.ts'
+import { unprovenRuns } from '../store/view.ts'
+import type { HostJournal } from './journal.ts'
+
+const detail = 'This journal is from a backup. The waiting messages may have run since it was made.'
+
+/** Writes the journal as of one moment to a file that must be new or empty. */
+export function copyJournal(sql: Sql, path: string): void {
+  sql.run('VACUUM INTO ?', path)
+}
+
+/** Makes a fresh copy safe to serve later, or beside its original. */
+export function markAsBackup(copy: HostJournal): void {
+  const { sql, view, world } = copy
+  copy.transaction(() => {
+    // Phones notice the other id, and ask before they send again what they may have sent already.
+    writeMeta(sql, 'journal', world.randomId())
+    // Those processes are the original's, so the copy must never wait for them or signal them.
+    for (const { id } of unprovenRuns(sql)) {
+      copy.settle(id, { proof: 'probe', at: world.now(), restart: true, reason: 'A backup was made here.' })
+      copy.save([patch('runs', id, { process: null })])
+    }
+    for (const { id } of view.chats()) {
+      copy.record(id, (chat) => startPause(chat, { id: copy.mintId(), reason: 'restarted', detail }))
+    }
+  })
+}

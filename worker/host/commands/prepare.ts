@@ -1,0 +1,31 @@
+import type { Caller } from '../../../db/caller.ts'
+import type { Facts } from '../../../db/commands/context.ts'
+import { typeOf } from '../../../db/commands/parse.ts'
+import { idPattern, type Command, type CommandType } from '../../../db/commands/schemas.ts'
+import type { Request } from '../../../db/host/journal.ts'
+import { sha256 } from '../access/tokens.ts'
+import type { Host } from '../host.ts'
+import { quickFacts, slowFacts } from './facts.ts'
+
+/** Readies a command for the journal, whichever route brought it. A replay never looks at the disk. */
+export async function prepare(host: Host, caller: Caller, key: string, body: unknown): Promise<Request> {
+  const id = idFor(caller, key)
+  const request = { id, body, caller, facts: (command: Command) => quickFacts(host, command) }
+  const type = typeOf(body)
+  if (!type || !slowFacts[type]) return request
+  const found = host.journal.lookup(request)
+  return 'fresh' in found ? { ...request, facts: await allFacts(host, found.fresh, id) } : request
+}
+
+async function allFacts<Type extends CommandType>(host: Host, command: Command<Type>, id: string): Promise<Facts> {
+  const quick = quickFacts(host, command)
+  const gather = slowFacts[command.type as Type]
+  return quick.refusal ? quick : { ...quick, ...(await gather?.(host, command, id, quick)) }
+}
+
+/** An agent's keys are its chat's own, so that it can neither take nor probe anyone else's ids. */
+function idFor(caller: Caller, key: string): string {
+  if (caller.scope !== 'run' || !idPattern.test(key)) return key
+  const id = `${caller.chat}:${key}`
+  return idPattern.test(id) ? id : `${caller.chat.slice(0, 63)}:${sha256(id)}`
+}

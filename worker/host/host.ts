@@ -1,0 +1,40 @@
+import type { HostInfo, Pairing } from '../../db/api.ts'
+import type { Caller } from '../../db/caller.ts'
+import type { HostJournal, Outcome } from '../../db/host/journal.ts'
+import type { Sql } from '../../db/sql.ts'
+import type { Feed } from '../../db/sync/feed.ts'
+import type { PairingCodes } from './access/pairing.ts'
+import type { Access } from './access/tokens.ts'
+import type { Config } from './config.ts'
+import type { Route } from './http/route.ts'
+
+/** What every route and feature of a running host is given. */
+export interface Host {
+  /** The data folder. */
+  data: string
+  config: Config
+  /** Real paths. Chats start only inside them. */
+  projects: string[]
+  /** On loopback, with no final slash. */
+  url: string
+  sql: Sql
+  journal: HostJournal
+  feed: Feed
+  access: Access
+  pairing: PairingCodes
+  images: { read(sha256: string): { type: string; bytes: Buffer } | null }
+  /** The agents on offer now. */
+  agents: () => HostInfo['agents']
+  /** A new pairing code, with the link at which a phone can use it. */
+  invite: () => Pairing
+  /** A token with which a run can ask and mail as its chat. Revoke it when the run ends. */
+  runToken: (chat: string) => { token: string; revoke: () => void }
+  execute: (caller: Caller, id: string, body: unknown) => Promise<Outcome>
+  log: (message: string) => void
+}
+
+/** A part that starts with the host, and is closed before whatever started ahead of it. */
+export interface Feature {
+  routes?: Route[]
+  close(): void | Promise<void>
+}

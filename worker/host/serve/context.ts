@@ -1,0 +1,43 @@
+import { randomUUID } from 'node:crypto'
+import { Feed } from '../../../db/sync/feed.ts'
+import { PairingCodes } from '../access/pairing.ts'
+import { Access, newToken } from '../access/tokens.ts'
+import { offered } from '../agents/catalog.ts'
+import { warn } from '../cli/output.ts'
+import { groupCommits } from '../commands/group.ts'
+import { prepare } from '../commands/prepare.ts'
+import type { Host } from '../host.ts'
+import { loadImage } from '../images.ts'
+
+type Parts = Pick<Host, 'data' | 'config' | 'projects' | 'url' | 'sql' | 'journal'>
+
+/** `phoneUrl` is where phones open the app, with a final slash. */
+export function createHost(parts: Parts, phoneUrl: string): Host {
+  const { data, config, sql, journal } = parts
+  const access = new Access(sql)
+  if (!journal.newer) access.load()
+  const pairing = new PairingCodes(Date.now)
+  const commit = groupCommits(journal)
+
+  const host: Host = {
+    ...parts,
+    feed: new Feed(sql, journal, randomUUID),
+    access,
+    pairing,
+    images: { read: (hash) => loadImage(sql, hash) },
+    agents: () => offered(config, data).map(({ id, name }) => ({ id, label: name })),
+    invite() {
+      const code = pairing.issue()
+      // In the fragment, which a browser sends to no server and no proxy logs.
+      return { url: `${phoneUrl}#/pair/${code}`, code }
+    },
+    runToken(chat) {
+      const token = newToken()
+      // The same id for every run of a chat, so that a later run can join an earlier one's question.
+      return { token, revoke: access.admit(token, { id: `agent:${chat}`, name: 'Agent', scope: 'run', chat }) }
+    },
+    execute: async (caller, id, body) => commit(await prepare(host, caller, id, body)),
+    log: warn,
+  }
+  return host
+}

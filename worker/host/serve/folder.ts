@@ -1,0 +1,42 @@
+import { randomUUID } from 'node:crypto'
+import { chmodSync, existsSync, mkdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { HostJournal, type World } from '../../../db/host/journal.ts'
+import { messageOf } from '../../../db/sql.ts'
+import { sha256 } from '../access/tokens.ts'
+import { readHostFile } from '../data.ts'
+import { Failure } from '../failure.ts'
+import type { Feature } from '../host.ts'
+import { findDamage, lockFile, openSqlite, type Sqlite } from '../sqlite.ts'
+
+export const world: World = { now: Date.now, randomId: randomUUID, sha256 }
+
+/** Makes the data folder if need be, and keeps every other host out of it. */
+export function claimFolder(data: string): Feature {
+  let lock: Feature | null
+  try {
+    mkdirSync(data, { recursive: true, mode: 0o700 })
+    chmodSync(data, 0o700)
+    lock = lockFile(join(data, 'host.lock'))
+  } catch (error) {
+    throw new Failure(`Cannot use ${data} as the data folder: ${messageOf(error)}`)
+  }
+  if (lock) return lock
+  const url = readHostFile(data)?.url
+  const where = url ? ` at ${url}` : ''
+  throw new Failure(`A host is already running for ${data}${where}. Stop it, or give this one another --data.`)
+}
+
+export function openJournal(path: string): { sql: Sqlite; journal: HostJournal } {
+  try {
+    const damage = existsSync(path) && findDamage(path)
+    if (!damage) {
+      const sql = openSqlite(path)
+      return { sql, journal: new HostJournal(sql, world) }
+    }
+    const advice = 'Move it away with its -wal and -shm files, then put a backup in its place or start afresh.'
+    throw new Failure(`The journal ${path} is corrupt (${damage}). It was left untouched. ${advice}`)
+  } catch (error) {
+    throw error instanceof Failure ? error : new Failure(`Cannot open the journal ${path}: ${messageOf(error)}`)
+  }
+}

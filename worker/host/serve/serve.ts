@@ -1,0 +1,89 @@
+import type { AddressInfo } from 'node:net'
+import { join } from 'node:path'
+import { newerJournal } from '../../../db/problem.ts'
+import { messageOf } from '../../../db/sql.ts'
+import { describePairing } from '../access/invitation.ts'
+import { newToken } from '../access/tokens.ts'
+import { warn } from '../cli/output.ts'
+import { readConfig } from '../config.ts'
+import { dataFolder, readHostFile, writeHostFile } from '../data.ts'
+import type { Feature, Host } from '../host.ts'
+import { attach, listen } from '../http/server.ts'
+import { startImageSweep } from '../images.ts'
+import { resolveProjects } from '../projects.ts'
+import { startPush } from '../push/index.ts'
+import { startReach } from '../reach/index.ts'
+import { allRoutes } from '../routes/index.ts'
+import { version } from '../version.ts'
+import type { ServeFlags } from './command.ts'
+import { createHost } from './context.ts'
+import { claimFolder, openJournal } from './folder.ts'
+
+const features: ((host: Host) => Feature | Promise<Feature>)[] = [startPush, startImageSweep]
+
+/** Runs the host until a signal ends it. */
+export async function serve(flags: ServeFlags): Promise<never> {
+  const started: Feature[] = []
+  // The handlers stay: under npm one Ctrl-C arrives twice, and the second must not cut the shutdown short.
+  const signalled = new Promise((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve)
+  })
+  // A host outlives whatever read its output.
+  for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners('error').on('error', () => {})
+
+  try {
+    await start(flags, started)
+    await signalled
+  } finally {
+    for (const feature of started.reverse()) {
+      try {
+        await feature.close()
+      } catch (error) {
+        warn(`While shutting down: ${messageOf(error)}`)
+      }
+    }
+  }
+  process.exit()
+}
+
+async function start(flags: ServeFlags, started: Feature[]): Promise<void> {
+  function keep<T extends Feature>(feature: T): T {
+    started.push(feature)
+    return feature
+  }
+
+  const data = dataFolder(flags.data)
+  const projects = resolveProjects(flags.project ?? [])
+  keep(claimFolder(data))
+  const config = readConfig(data)
+  const server = await listen(flags.port)
+  keep({ close: () => server.close().closeAllConnections() })
+  const { sql, journal } = openJournal(join(data, 'journal.sqlite'))
+  keep(sql)
+  const reach = keep(await startReach({ flags, data, server, warn }))
+
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`
+  const host = createHost({ data, config, projects, url, sql, journal }, reach.url)
+  // With a newer journal the host only serves the app and says why it refuses, so that phones keep their outbox.
+  if (journal.newer) warn(newerJournal.problem.detail)
+  else for (const feature of features) keep(await feature(host))
+  keep(attach(server, host, reach, allRoutes(started.flatMap(({ routes = [] }) => routes))))
+
+  // Kept from one start to the next, so that a script which has read it survives a restart.
+  const token = readHostFile(data)?.token || newToken()
+  host.access.admit(token, { id: 'host', name: 'this computer', scope: 'admin' })
+  writeHostFile(data, { url, token })
+
+  const agents = host.agents().map(({ id }) => id)
+  const lines = [
+    `Wilco ${version} is listening on ${url}`,
+    `  Projects  ${projects.join(', ')}`,
+    `  Agents    ${agents.join(', ')}`,
+    `  Data      ${data}`,
+    '',
+    ...reach.lines,
+    '',
+    describePairing(host.invite()),
+  ]
+  console.log(lines.join('\n'))
+}
