@@ -47,7 +47,8 @@ export interface ChatSummary {
   channels: string[]
 }
 
-export interface ChatDetail extends ChatSummary, Pick<Chat, 'epoch' | 'pause' | 'mode' | 'model' | 'worktree'> {
+export interface ChatDetail
+  extends ChatSummary, Pick<Chat, 'epoch' | 'pause' | 'mode' | 'model' | 'worktree'> {
   turn: string | null
   cards: Card[]
   questions: Question[]

@@ -1,7 +1,7 @@
 import type { TokenInfo } from '../api.ts'
 import type { Sql } from '../sql.ts'
 
-export const accessTables = `
+export const accessSchema = `
 CREATE TABLE tokens (
   id TEXT PRIMARY KEY,
   hash TEXT NOT NULL UNIQUE,

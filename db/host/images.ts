@@ -2,7 +2,7 @@ import type { Sql } from '../sql.ts'
 
 // Images are in the journal so that one file is a whole backup. `base64` comes last, where SQLite
 // does not read it to get at the other columns.
-export const imageTables = `
+export const imagesSchema = `
 CREATE TABLE images (
   hash TEXT PRIMARY KEY,
   type TEXT NOT NULL,

@@ -30,12 +30,18 @@ export class PairingCodes {
     const now = this.#now()
     this.#wrongTries = this.#wrongTries.filter((at) => at > now - minute)
     if (this.#wrongTries.length >= wrongTriesPerMinute) {
-      return refuse('rate_limited', `${wrongTriesPerMinute} wrong codes were tried. Wait a minute, then try again.`)
+      return refuse(
+        'rate_limited',
+        `${wrongTriesPerMinute} wrong codes were tried. Wait a minute, then try again.`,
+      )
     }
     const code = normalise(typed)
     if ((this.#expiries.get(code) ?? 0) <= now) {
       this.#wrongTries.push(now)
-      return refuse('unauthorized', 'That code is wrong, used or over 10 minutes old. Get a new one with `wilco pair`.')
+      return refuse(
+        'unauthorized',
+        'That code is wrong, used or over 10 minutes old. Get a new one with `wilco pair`.',
+      )
     }
     const paired = pair()
     this.#expiries.delete(code)
@@ -44,5 +50,9 @@ export class PairingCodes {
 }
 
 function normalise(typed: string): string {
-  return typed.toUpperCase().replace(/[\s\p{Pd}]/gu, '').replace(/[IL]/g, '1').replaceAll('O', '0')
+  return typed
+    .toUpperCase()
+    .replace(/[\s\p{Pd}]/gu, '')
+    .replace(/[IL]/g, '1')
+    .replaceAll('O', '0')
 }

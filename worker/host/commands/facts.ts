@@ -22,7 +22,12 @@ export function quickFacts(host: Host, command: Command): Facts {
   }
 }
 
-type Gather<Type extends CommandType> = (host: Host, command: Command<Type>, id: string, quick: Facts) => Promise<Facts>
+type Gather<Type extends CommandType> = (
+  host: Host,
+  command: Command<Type>,
+  id: string,
+  quick: Facts,
+) => Promise<Facts>
 
 /** What takes another program to tell. It is gathered before the transaction, and added to the quick facts. */
 export const slowFacts: { [Type in CommandType]?: Gather<Type> } = {}

@@ -17,7 +17,11 @@ export async function prepare(host: Host, caller: Caller, key: string, body: unk
   return 'fresh' in found ? { ...request, facts: await allFacts(host, found.fresh, id) } : request
 }
 
-async function allFacts<Type extends CommandType>(host: Host, command: Command<Type>, id: string): Promise<Facts> {
+async function allFacts<Type extends CommandType>(
+  host: Host,
+  command: Command<Type>,
+  id: string,
+): Promise<Facts> {
   const quick = quickFacts(host, command)
   const gather = slowFacts[command.type as Type]
   return quick.refusal ? quick : { ...quick, ...(await gather?.(host, command, id, quick)) }

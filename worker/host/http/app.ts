@@ -13,7 +13,6 @@ export const apiRoot = '/api/v1'
 
 const appFolder = fileURLToPath(new URL('../app/', import.meta.url))
 
-
 export function createApp(host: Host, routes: Route[]) {
   const app = new Hono<{ Bindings: HttpBindings }>()
   for (const route of routes) app.on(route.method, apiRoot + route.path, (c) => answer(host, route, c))
@@ -51,4 +50,3 @@ async function answer(host: Host, route: Route, c: Context<{ Bindings: HttpBindi
   if (reply instanceof Response) return reply
   return isRefusal(reply) ? problem(reply) : json(reply)
 }
-

@@ -64,7 +64,8 @@ export async function serveAsset(folder: string, { req }: Context): Promise<Resp
       etag: `"${sha256(body).slice(0, 20)}"`,
       vary: 'accept-encoding',
     }
-    if (req.header('if-none-match')?.includes(headers.etag)) return new Response(null, { status: 304, headers })
+    if (req.header('if-none-match')?.includes(headers.etag))
+      return new Response(null, { status: 304, headers })
     return new Response(body, { headers })
   }
   return problem(refuse('not_found', `The app has no file ${path}.`))

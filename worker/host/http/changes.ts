@@ -62,7 +62,8 @@ function converse(host: Host, socket: WebSocket): void {
 
   function greet(ask: Ask): Refusal | null {
     if (host.journal.newer) return newerJournal
-    if (ask.type !== 'hello') return refuse('unauthorized', 'The first message must be a "hello" with a token.')
+    if (ask.type !== 'hello')
+      return refuse('unauthorized', 'The first message must be a "hello" with a token.')
     const caller = host.access.identify(ask.token)
     if (!caller) return unknownToken
     if (!hasScope(caller, 'read')) return refuse('forbidden', 'Following changes needs the scope "read".')

@@ -47,7 +47,8 @@ export function attach(server: Server, host: Host, gate: Gate, routes: Route[]):
     const refusal = checkOrigin(incoming, gate)
     if (refusal) return hangUp(socket, refusal)
     const target = gate.locate(incoming.url ?? '/')
-    if ('path' in target && target.path === `${apiRoot}/changes`) return changes.accept(incoming, socket, head)
+    if ('path' in target && target.path === `${apiRoot}/changes`)
+      return changes.accept(incoming, socket, head)
     hangUp(socket, refuse('not_found', `The only WebSocket is at ${apiRoot}/changes.`))
   })
 
@@ -69,5 +70,7 @@ function hangUp(socket: Duplex, refusal: Refusal): void {
   const fields = { ...headers, connection: 'close', 'content-length': Buffer.byteLength(body) }
   const lines = Object.entries(fields).map(([name, value]) => `${name}: ${value}\r\n`)
   socket.on('error', () => socket.destroy())
-  socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${lines.join('')}\r\n${body}`, () => socket.destroy())
+  socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${lines.join('')}\r\n${body}`, () =>
+    socket.destroy(),
+  )
 }

@@ -34,7 +34,11 @@ export const imageRoutes = [
       const image = host.images.read(params.sha256)
       if (!image) return refuse('not_found', 'This host has no such image.')
       // Not for the browser's own cache, which unpairing could not erase.
-      const headers = { 'content-type': image.type, 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' }
+      const headers = {
+        'content-type': image.type,
+        'cache-control': 'no-store',
+        'x-content-type-options': 'nosniff',
+      }
       return new Response(image.bytes, { headers })
     },
   }),

@@ -13,7 +13,18 @@ import { questionRoutes } from './questions.ts'
 
 const capabilities: Capabilities = {
   version,
-  features: ['receipts', 'outbox', 'changes', 'scopes', 'questions', 'images', 'mail', 'worktrees', 'terminal', 'push'],
+  features: [
+    'receipts',
+    'outbox',
+    'changes',
+    'scopes',
+    'questions',
+    'images',
+    'mail',
+    'worktrees',
+    'terminal',
+    'push',
+  ],
   commands: Object.keys(schemas),
 }
 

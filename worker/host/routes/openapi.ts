@@ -32,7 +32,11 @@ function operation(route: Route) {
     summary: route.summary,
     'x-scope': route.scope,
     security: route.scope === 'public' ? [] : [{ token: [route.scope] }],
-    parameters: [...inPath, ...parameters('query', route.query), ...parameters('header', route.reads?.headers)],
+    parameters: [
+      ...inPath,
+      ...parameters('query', route.query),
+      ...parameters('header', route.reads?.headers),
+    ],
     requestBody: body && { required: true, content: { 'application/json': { schema: describe(body) } } },
     responses: { 200: { description: 'Done' }, default: { $ref: '#/components/responses/Problem' } },
   }

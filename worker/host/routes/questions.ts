@@ -21,7 +21,12 @@ function find(journal: HostJournal, caller: Caller, id: string) {
 }
 
 /** Resolves at the first commit that leaves `done` true, at the timeout, or when the caller hangs up. */
-function until(journal: HostJournal, done: () => boolean, seconds: number, signal: AbortSignal): Promise<void> {
+function until(
+  journal: HostJournal,
+  done: () => boolean,
+  seconds: number,
+  signal: AbortSignal,
+): Promise<void> {
   return new Promise((resolve) => {
     const timer = setTimeout(finish, seconds * 1000)
     const forget = journal.onCommit(() => done() && finish())
@@ -50,7 +55,9 @@ export const questionRoutes = [
     scope: 'read',
     runs: true,
     summary: `A question with its state and answer. Waits up to "wait" seconds (at most ${longestWaitSeconds}) for it to close`,
-    query: z.object({ wait: z.optional(z.string().check(z.regex(/^\d+(\.\d+)?$/, 'must be a number of seconds'))) }),
+    query: z.object({
+      wait: z.optional(z.string().check(z.regex(/^\d+(\.\d+)?$/, 'must be a number of seconds'))),
+    }),
     async handle({ host: { journal }, caller, params, query, signal }) {
       const read = () => find(journal, caller, params.id)
       const closed = () => !read()?.answerable

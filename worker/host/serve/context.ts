@@ -34,7 +34,10 @@ export function createHost(parts: Parts, phoneUrl: string): Host {
     runToken(chat) {
       const token = newToken()
       // The same id for every run of a chat, so that a later run can join an earlier one's question.
-      return { token, revoke: access.admit(token, { id: `agent:${chat}`, name: 'Agent', scope: 'run', chat }) }
+      return {
+        token,
+        revoke: access.admit(token, { id: `agent:${chat}`, name: 'Agent', scope: 'run', chat }),
+      }
     },
     execute: async (caller, id, body) => commit(await prepare(host, caller, id, body)),
     log: warn,

@@ -24,7 +24,9 @@ export function claimFolder(data: string): Feature {
   if (lock) return lock
   const url = readHostFile(data)?.url
   const where = url ? ` at ${url}` : ''
-  throw new Failure(`A host is already running for ${data}${where}. Stop it, or give this one another --data.`)
+  throw new Failure(
+    `A host is already running for ${data}${where}. Stop it, or give this one another --data.`,
+  )
 }
 
 export function openJournal(path: string): { sql: Sqlite; journal: HostJournal } {
@@ -34,9 +36,12 @@ export function openJournal(path: string): { sql: Sqlite; journal: HostJournal }
       const sql = openSqlite(path)
       return { sql, journal: new HostJournal(sql, world) }
     }
-    const advice = 'Move it away with its -wal and -shm files, then put a backup in its place or start afresh.'
+    const advice =
+      'Move it away with its -wal and -shm files, then put a backup in its place or start afresh.'
     throw new Failure(`The journal ${path} is corrupt (${damage}). It was left untouched. ${advice}`)
   } catch (error) {
-    throw error instanceof Failure ? error : new Failure(`Cannot open the journal ${path}: ${messageOf(error)}`)
+    throw error instanceof Failure
+      ? error
+      : new Failure(`Cannot open the journal ${path}: ${messageOf(error)}`)
   }
 }

@@ -29,7 +29,8 @@ export async function serve(flags: ServeFlags): Promise<never> {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve)
   })
   // A host outlives whatever read its output.
-  for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners('error').on('error', () => {})
+  for (const stream of [process.stdout, process.stderr])
+    stream.removeAllListeners('error').on('error', () => {})
 
   try {
     await start(flags, started)
