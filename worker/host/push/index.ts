@@ -21,7 +21,7 @@ export function startPush(host: Host): Feature {
     for (const device of store.devices()) courierFor(device).wake(chats)
   }
 
-  host.journal.onCommit(wake)
+  host.journal.onCommit(({ chats }) => wake(chats))
   host.access.onRevoke((device) => {
     couriers.get(device)?.close()
     couriers.delete(device)

@@ -1,0 +1,159 @@
+import { X509Certificate } from 'node:crypto'
+import { once } from 'node:events'
+import { readFileSync, statSync, writeFileSync } from 'node:fs'
+import http from 'node:http'
+import https from 'node:https'
+import { join } from 'node:path'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { root, TestHost } from '../support/host.ts'
+
+function hostWith(...args) {
+  const host = new TestHost({ args })
+  onTestFinished(() => host.stop())
+  return host
+}
+
+const link = async (host) => (await host.request('POST', '/pairings')).body.url
+
+/** Unlike fetch, this can set Host and trust one authority. */
+async function get(url, options = {}) {
+  const [reply] = await once((url.startsWith('https') ? https : http).get(url, { agent: false, ...options }), 'response')
+  return { status: reply.statusCode, headers: reply.headers, body: Buffer.concat(await reply.toArray()) }
+}
+
+test('with no flag, serve says that the link is for this computer and which flags reach a phone', async () => {
+  const host = await hostWith().start()
+  expect(host.output()).toMatch(/this computer only[^]*--tailscale[^]*--lan[^]*--public-url/)
+})
+
+describe('--public-url', () => {
+  test('is remembered until --local', async () => {
+    const host = await hostWith('--public-url', 'https://wilco.test/agents').start()
+    expect(host.output()).toContain('https://wilco.test/agents/#/pair/')
+    host.args = []
+    await host.restart()
+    expect(await link(host)).toMatch(/^https:\/\/wilco\.test\/agents\/#\/pair\//)
+    for (host.args of [['--local'], []]) {
+      await host.restart()
+      expect(await link(host)).toContain(`${host.url}/#/pair/`)
+    }
+  })
+
+  test('answers with or without its path, and to its own name and origin alone', async () => {
+    const host = await hostWith('--public-url', 'https://wilco.test/agents/').start()
+    const status = async (path, headers) =>
+      (await get(host.url + path, { headers: { authorization: `Bearer ${host.token}`, ...headers } })).status
+    for (const path of ['/agents/api/v1/chats', '/api/v1/chats', '//api/v1/chats']) {
+      expect(await status(path, { host: 'wilco.test', origin: 'https://wilco.test' })).toBe(200)
+      expect(await status(path, { origin: 'https://wilco.test' })).toBe(200)
+      expect(await status(path, { host: 'other.test' })).toBe(403)
+      expect(await status(path, { origin: 'https://other.test' })).toBe(403)
+    }
+    expect((await get(`${host.url}/agents`)).headers.location).toBe('/agents/')
+  })
+
+  test('warns that a changed address is a new, empty app', async () => {
+    const host = await hostWith('--public-url', 'https://old.test').start()
+    host.args = ['--public-url', 'https://new.test']
+    await host.restart()
+    expect(host.output()).toMatch(/was https:\/\/old\.test\/ before.*empty/)
+  })
+})
+
+test.each([
+  [['--public-url', 'wilco.test'], /whole address/],
+  [['--public-url', 'http://wilco.test'], /must begin with https/],
+  [['--public-url', 'https://wilco.test/api'], /Choose another path/],
+  [['--lan-address', '127.0.0.1', '--lan-name', 'test'], /name like desk\.local/],
+  [['--tailscale', '--local'], /cannot be used with/],
+  [['--tailscale'], /"tailscale" program is not on PATH/],
+])('serve %j is refused with its reason', async (flags, reason) => {
+  const { code, stderr } = await hostWith().cli(['serve', '--port', '0', ...flags])
+  expect(stderr).toMatch(reason)
+  expect(stderr).not.toMatch(/^\s+at /m)
+  expect(code).not.toBe(0)
+})
+
+describe('--tailscale', () => {
+  function onTailnet(changes = {}) {
+    const host = hostWith('--tailscale')
+    const file = join(host.home, 'tailscale.json')
+    const read = () => JSON.parse(readFileSync(file, 'utf8'))
+    const set = (more) => writeFileSync(file, JSON.stringify({ ...read(), ...more }))
+    writeFileSync(file, JSON.stringify({ backend: 'Running', name: 'desk.tailnet.test', served: {}, ...changes }))
+    const program = `#!/bin/sh\nexec node "${join(root, 'tests/support/tailscale.js')}" "$@"\n`
+    writeFileSync(join(host.bin, 'tailscale'), program, { mode: 0o755 })
+    return { host, served: () => read().served, set }
+  }
+
+  test('serves at the lasting name, again after a crash, and stops serving on exit', async () => {
+    const { host, served } = onTailnet()
+    await host.start()
+    host.args = []
+    host.url = ''
+    await host.restart()
+    expect(await link(host)).toContain('https://desk.tailnet.test/#/pair/')
+    expect(served()).toEqual({ 443: host.url })
+    await host.kill('SIGTERM')
+    expect(served()).toEqual({})
+  })
+
+  test("leaves another service's port alone", async () => {
+    const { host, served } = onTailnet({ served: { 443: 'http://127.0.0.1:1' } })
+    await host.start()
+    expect(await link(host)).toContain('https://desk.tailnet.test:8443/#/pair/')
+    await host.kill('SIGTERM')
+    expect(served()).toEqual({ 443: 'http://127.0.0.1:1' })
+  })
+
+  test.each([
+    [{ backend: 'NeedsLogin' }, /not connected.*tailscale up/],
+    [{ name: '' }, /MagicDNS/],
+    [{ refusal: 'Access denied: serve config denied' }, /Access denied/],
+  ])('says what is wrong with %j', async (state, reason) => {
+    await expect(onTailnet(state).host.start()).rejects.toThrow(reason)
+  })
+
+  test('when remembered and down, the host still starts and the choice is kept', async () => {
+    const { host, set } = onTailnet()
+    await host.start()
+    host.args = []
+    set({ backend: 'Stopped' })
+    await host.restart()
+    await expect.poll(() => host.output()).toMatch(/Phones cannot reach Wilco.*not connected/)
+    set({ backend: 'Running' })
+    await host.restart()
+    expect(await link(host)).toContain('https://desk.tailnet.test/')
+  })
+})
+
+describe('--lan', () => {
+  async function onLan() {
+    const host = await hostWith('--lan', '--lan-address', '127.0.0.1').start()
+    const secure = new URL(await link(host)).origin
+    const plain = secure.replace('https', 'http')
+    return { host, secure, plain, authority: new X509Certificate((await get(`${plain}/wilco.crt`)).body) }
+  }
+
+  test('plain HTTP shows the fingerprint that the terminal printed, and serves nothing else', async () => {
+    const { host, plain, authority } = await onLan()
+    expect(host.output()).toContain(`${plain}/`)
+    expect(host.output()).toContain(authority.fingerprint256)
+    expect(String((await get(plain)).body)).toContain(authority.fingerprint256)
+    for (const path of ['/api/v1/chats', '/api/v1/capabilities', '/index.html', '/lan-certificates.json']) {
+      expect((await get(plain + path, { headers: { authorization: `Bearer ${host.token}` } })).status).toBe(404)
+    }
+  })
+
+  test('HTTPS keeps its address and authority over a restart, and still needs a token', async () => {
+    const { host, secure, authority } = await onLan()
+    host.args = []
+    host.url = ''
+    await host.restart('SIGTERM')
+    const ca = authority.toString()
+    const headers = { authorization: `Bearer ${host.token}`, origin: secure }
+    expect((await get(`${secure}/api/v1/chats`, { ca, headers })).status).toBe(200)
+    expect((await get(`${secure}/api/v1/chats`, { ca })).status).toBe(401)
+    expect(statSync(join(host.data, 'lan-certificates.json')).mode & 0o777).toBe(0o600)
+  })
+})

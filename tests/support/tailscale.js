@@ -1,0 +1,23 @@
+// A stand-in for the `tailscale` program. It keeps its state in tailscale.json in HOME and opens no socket.
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+
+const file = join(process.env.HOME, 'tailscale.json')
+const state = JSON.parse(readFileSync(file, 'utf8'))
+const line = process.argv.slice(2).join(' ')
+const [, port, target] = /^serve (?:--bg )?--https=(\d+) (?:--set-path=\/ )?(\S+)$/.exec(line) ?? []
+const served = Object.entries(state.served)
+
+if (line === 'status --json') {
+  console.log(JSON.stringify({ BackendState: state.backend, Self: { DNSName: `${state.name}.` } }))
+} else if (line === 'serve status --json') {
+  const TCP = Object.fromEntries(served.map(([port]) => [port, { HTTPS: true }]))
+  const Web = Object.fromEntries(served.map(([port, Proxy]) => [`${state.name}:${port}`, { Handlers: { '/': { Proxy } } }]))
+  console.log(JSON.stringify(served.length ? { TCP, Web } : {}))
+} else if (port && !state.refusal) {
+  state.served[port] = target === 'off' ? undefined : target
+  writeFileSync(file, JSON.stringify(state))
+} else {
+  console.error(state.refusal ?? `unknown arguments: ${line}`)
+  process.exitCode = 1
+}

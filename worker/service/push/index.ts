@@ -1,0 +1,48 @@
+import type { PushMessage } from '../../host/push/wire.ts'
+import { press } from './answer.ts'
+import { renew } from './renew.ts'
+import { setBadge, show, type Shown } from './show.ts'
+
+declare const self: ServiceWorkerGlobalScope
+
+/** Browsers end the subscription of an app that takes a push and shows nothing. */
+const unreadable: PushMessage = {
+  tag: 'news',
+  title: 'Wilco',
+  body: 'Open Wilco to see what is new.',
+  link: '#/',
+  badge: 1,
+  device: '',
+  buttons: [],
+}
+
+self.addEventListener('push', (event) => {
+  const message = read(event.data)
+  event.waitUntil(Promise.all([show(message), setBadge(message.badge)]))
+})
+
+self.addEventListener('notificationclick', (event) => {
+  const shown: Shown = { ...unreadable, ...event.notification.data }
+  const button = shown.buttons.find(({ action }) => action === event.action)
+  if (!button) event.notification.close()
+  event.waitUntil(button ? press(shown, button) : open(shown.link))
+})
+
+self.addEventListener('pushsubscriptionchange', (event) => event.waitUntil(renew()))
+
+function read(data: PushMessageData | null): PushMessage {
+  try {
+    return { ...unreadable, ...data?.json() }
+  } catch {
+    return unreadable
+  }
+}
+
+async function open(link: string): Promise<void> {
+  const { scope } = self.registration
+  const windows = await self.clients.matchAll({ type: 'window', includeUncontrolled: true })
+  const app = windows.find(({ url }) => url.startsWith(scope))
+  // `navigate()` may reload the page under a half-typed message, so the app changes its own route.
+  app?.postMessage({ type: 'open', link })
+  if (!(await app?.focus().catch(() => null))) await self.clients.openWindow(new URL(link, scope))
+}

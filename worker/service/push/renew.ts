@@ -1,0 +1,16 @@
+import type { PushStatus } from '../../host/push/wire.ts'
+import { hostFetch } from '../../staging/index.ts'
+
+declare const self: ServiceWorkerGlobalScope
+
+/** Gives the host the browser's new subscription. If this fails, the app does it when it is next online. */
+export async function renew(): Promise<void> {
+  const { pushManager } = self.registration
+  let subscription = await pushManager.getSubscription()
+  if (!subscription) {
+    const { key }: PushStatus = await (await hostFetch('push')).json()
+    subscription = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: key })
+  }
+  const headers = { 'content-type': 'application/json' }
+  await hostFetch('push', { method: 'PUT', headers, body: JSON.stringify(subscription) })
+}
