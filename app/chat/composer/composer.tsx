@@ -1,0 +1,128 @@
+import { ArrowUp, ImagePlus, Square } from 'lucide'
+import { createMemo, createSignal, flush, Show, useContext } from 'solid-js'
+import { limits } from '../../../db/limits.ts'
+import { addPhoto } from '../../journal/index.ts'
+import { Button, IconButton } from '../../ui/button.tsx'
+import { Icon, Spinner } from '../../ui/icon.tsx'
+import { ChatContext, isStopping, message, save, stop } from '../context.ts'
+import { Photos } from '../photos.tsx'
+import { createSuggestions, Suggestions } from './commands.tsx'
+import { fitToText, tooLong } from './input.ts'
+import './composer.css'
+
+/** With a touch keyboard Enter is the only way to a new line, so there it never sends. */
+const hasKeyboard = matchMedia('(hover: hover) and (pointer: fine)')
+
+export function Composer() {
+  const { view, draft } = useContext(ChatContext)
+  const suggestions = createSuggestions()
+  const [failure, setFailure] = createSignal<string>()
+  const [attaching, setAttaching] = createSignal(0)
+  const excess = createMemo(() => tooLong(draft.text()))
+  const ready = () => !excess() && attaching() === 0 && (/\S/.test(draft.text()) || draft.images().length > 0)
+  const suggesting = () => suggestions.matches().length > 0
+  let input: HTMLTextAreaElement | undefined
+  let picker: HTMLInputElement | undefined
+  fitToText(() => input, draft.text)
+
+  async function send() {
+    flush()
+    if (!ready()) return
+    const acted = await draft.send((text, images) => message(view(), text, images))
+    setFailure(acted.ok ? undefined : acted.problem.detail)
+  }
+
+  async function attach(files: Iterable<File> = []) {
+    setFailure(undefined)
+    setAttaching((count) => count + 1)
+    try {
+      for (const file of [...files]) {
+        if (draft.images().length >= limits.images)
+          throw new Error(`A message takes at most ${limits.images} photos.`)
+        const hash = await addPhoto(file)
+        draft.setImages([...new Set([...draft.images(), hash])])
+        flush()
+      }
+    } catch (error) {
+      setFailure(error instanceof Error ? error.message : 'The photo could not be saved.')
+    }
+    setAttaching((count) => count - 1)
+  }
+
+  /** Takes the files of a paste or a drop, and leaves text to the browser. */
+  function receive(event: Event, data: DataTransfer | null) {
+    if (!data?.files.length || data.getData('text/plain')) return
+    event.preventDefault()
+    void attach(data.files)
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.isComposing || event.shiftKey) return
+    if (suggestions.press(event.key)) return event.preventDefault()
+    if (event.key !== 'Enter' || !(hasKeyboard.matches || event.metaKey || event.ctrlKey)) return
+    event.preventDefault()
+    void send()
+  }
+
+  return (
+    <div class="composer">
+      <Suggestions of={suggestions} />
+      <Photos
+        images={draft.images()}
+        onRemove={(hash) => draft.setImages(draft.images().filter((other) => other !== hash))}
+      />
+      <Show when={excess() ?? failure()}>
+        <p class="error" role="alert">
+          {excess() ?? failure()}
+        </p>
+      </Show>
+      <div class="composer-row">
+        <div class="composer-field">
+          <IconButton icon={ImagePlus} label="Add a photo" onClick={() => picker?.click()} />
+          <input
+            ref={(element) => (picker = element)}
+            type="file"
+            accept="image/png,image/jpeg,image/gif,image/webp"
+            multiple
+            hidden
+            onChange={(event) => {
+              void attach(event.currentTarget.files ?? [])
+              event.currentTarget.value = ''
+            }}
+          />
+          <textarea
+            ref={(element) => (input = element)}
+            rows={1}
+            aria-label="Message"
+            aria-autocomplete="list"
+            aria-controls={suggesting() ? 'commands' : undefined}
+            aria-activedescendant={suggesting() ? `command-${suggestions.active()}` : undefined}
+            placeholder={view().working ? 'Queue next' : 'Message'}
+            value={draft.text()}
+            onInput={(event) => draft.setText(event.currentTarget.value)}
+            onKeyDown={onKeyDown}
+            onPaste={(event) => receive(event, event.clipboardData)}
+            onDrop={(event) => receive(event, event.dataTransfer)}
+          />
+        </div>
+        <Show when={view().working}>
+          <Button class="stop" disabled={isStopping(view())} onClick={() => void save(stop(view()))}>
+            <Show when={!isStopping(view())} fallback={<Spinner />}>
+              <Icon icon={Square} size={13} />
+            </Show>
+            {isStopping(view()) ? 'Stopping' : 'Stop'}
+          </Button>
+        </Show>
+        {/* Pressing it must not take the focus, or the keyboard would close after every message. */}
+        <IconButton
+          icon={ArrowUp}
+          label="Send"
+          variant="primary"
+          disabled={!ready()}
+          onMouseDown={(event) => event.preventDefault()}
+          onClick={() => void send()}
+        />
+      </div>
+    </div>
+  )
+}

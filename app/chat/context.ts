@@ -1,0 +1,51 @@
+import { createContext } from 'solid-js'
+import type { Command } from '../../db/commands/schemas.ts'
+import type { ChatView } from '../../db/phone/views.ts'
+import { act, type createDraft } from '../journal/index.ts'
+import { toast } from '../ui/toast.tsx'
+
+export interface OpenChat {
+  id: string
+  view: () => ChatView
+  /** What is being typed in the composer. */
+  draft: ReturnType<typeof createDraft>
+}
+
+export const ChatContext = createContext<OpenChat>()
+
+/** What a sender saw, so that a message which arrives late is held by any Stop or clear since. */
+export function seen(view: ChatView) {
+  return { epoch: view.chat.epoch, pause: view.chat.pause?.id ?? null }
+}
+
+export function message(view: ChatView, text: string, images: string[] = []): Command<'message.send'> {
+  return {
+    type: 'message.send',
+    chat: view.chat.id,
+    text,
+    ...(images.length > 0 && { images }),
+    seen: seen(view),
+  }
+}
+
+/** Names the turn on screen, or the run when only its subagents and tasks still work. */
+export function stop(view: ChatView): Command<'turn.stop'> {
+  const target = view.turn ? { turn: view.turn.id } : { run: view.run?.fence ?? view.chat.fence }
+  return { type: 'turn.stop', chat: view.chat.id, ...target }
+}
+
+export function isStopping(view: ChatView): boolean {
+  return view.working && (view.turn ? view.turn.ending === 'stop' : view.run?.closing === true)
+}
+
+/** Whether history may be cleared, rewound, archived or deleted. */
+export function isIdle(view: ChatView): boolean {
+  return !view.working && !view.chat.terminal && view.questions.every((question) => question.fence === null)
+}
+
+/** Saves a command on this phone, and tells the person if it could not. */
+export async function save(command: Command): Promise<boolean> {
+  const acted = await act(command)
+  if (!acted.ok) toast(acted.problem.detail)
+  return acted.ok
+}

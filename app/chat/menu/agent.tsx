@@ -1,0 +1,67 @@
+import { For, Show, useContext } from 'solid-js'
+import type { Choice } from '../../../db/rows.ts'
+import { Sheet } from '../../ui/sheet.tsx'
+import { ChatContext, save } from '../context.ts'
+
+function Setting(props: {
+  name: 'mode' | 'model'
+  label: string
+  choices?: (Choice & { asks?: boolean })[]
+}) {
+  const { id: chat, view } = useContext(ChatContext)
+  const chosen = () => view().chat[props.name] ?? view().offer?.[props.name]
+  const choose = (id: string) =>
+    save({
+      type: 'chat.configure',
+      chat,
+      [props.name]: id,
+      previous: { [props.name]: view().chat[props.name] },
+    })
+  return (
+    <Show when={props.choices?.length}>
+      <fieldset class="choices">
+        <legend class="label">{props.label}</legend>
+        <For each={props.choices} keyed={(choice) => choice.id}>
+          {(choice) => (
+            <label class="choice">
+              <input
+                type="radio"
+                name={props.name}
+                checked={choice().id === chosen()}
+                onChange={() => void choose(choice().id)}
+              />
+              <span>
+                {choice().label}
+                <span class="muted small">{choice().description}</span>
+                <Show when={choice().asks === false}>
+                  <span class="caution small">Can act without asking you</span>
+                </Show>
+              </span>
+            </label>
+          )}
+        </For>
+      </fieldset>
+    </Show>
+  )
+}
+
+export function AgentSheet(props: { onClose: () => void }) {
+  const { view } = useContext(ChatContext)
+  const offer = () => view().offer
+  return (
+    <Sheet title="Mode and model" onClose={props.onClose}>
+      <Setting name="mode" label="Mode" choices={offer()?.modes} />
+      <Setting name="model" label="Model" choices={offer()?.models} />
+      <Show when={!offer()?.modes.length && !offer()?.models.length}>
+        <p class="muted">
+          {offer()
+            ? 'This agent has no modes or models to choose from.'
+            : 'The agent lists its modes and models when it first starts. Send it a message.'}
+        </p>
+      </Show>
+      <p class="muted small">
+        Works in <code>{view().chat.worktree?.path ?? view().chat.folder}</code>
+      </p>
+    </Sheet>
+  )
+}

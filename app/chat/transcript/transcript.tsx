@@ -1,0 +1,115 @@
+import { ArrowDown, MessageCircle } from 'lucide'
+import { createEffect, createMemo, createSignal, flush, For, Show, untrack, useContext } from 'solid-js'
+import type { Item } from '../../../db/rows.ts'
+import { watchItems } from '../../journal/index.ts'
+import { IconButton } from '../../ui/button.tsx'
+import { Empty } from '../../ui/empty.tsx'
+import { toast } from '../../ui/toast.tsx'
+import { ChatContext } from '../context.ts'
+import { Activity } from './activity.tsx'
+import { TranscriptContext } from './context.ts'
+import { ItemRow } from './item.tsx'
+import { arrange } from './rows.ts'
+import { trackUnread } from './unread.ts'
+import { createVirtualList } from './virtual.ts'
+import './transcript.css'
+
+/** Older history is fetched while the reader is still this many rows from the top. */
+const LOOKAHEAD = 12
+
+function sameKeys(one: string[], other: string[]): boolean {
+  return one.length === other.length && one.every((key, index) => key === other[index])
+}
+
+export function Transcript(props: { item?: string | null }) {
+  const { id, view } = useContext(ChatContext)
+  const history = watchItems(() => id)
+  const rows = createMemo(() => arrange(history.items() ?? []))
+  const keys = createMemo(() => rows().map((row) => row.id), { equals: sameKeys })
+  const byId = createMemo(() => new Map(history.items()?.map((item) => [item.id, item])))
+  const loaded = createMemo(() => history.items() !== undefined)
+  const [found, setFound] = createSignal<string>()
+  let scroller: HTMLElement | undefined
+  const list = createVirtualList(keys, () => scroller)
+  const unread = trackUnread(rows, list.following)
+
+  const wantsOlder = createMemo(() => history.hasOlder() && (list.layout().rows[0]?.index ?? 0) < LOOKAHEAD)
+  const oldest = createMemo(() => history.items()?.[0]?.id)
+  createEffect(
+    () => wantsOlder() && oldest(),
+    (wanted) => void (wanted && untrack(history.loadOlder)),
+  )
+
+  async function reveal(matches: (item: Item) => boolean) {
+    while (!rows().some(matches) && history.hasOlder() && scroller?.isConnected) {
+      await history.loadOlder()
+      flush()
+    }
+    const index = rows().findIndex(matches)
+    if (index < 0) return toast('That message is not in this chat’s history.')
+    setFound(rows()[index]?.id)
+    list.showRow(index)
+  }
+
+  createEffect(
+    () => loaded() && props.item,
+    (target) => {
+      if (target) queueMicrotask(() => void reveal((item) => item.id === target))
+    },
+  )
+
+  // Sending a message is a wish to see the latest.
+  const sent = createMemo((before?: string) => view().cards.findLast((card) => card.predicted)?.id ?? before)
+  createEffect(sent, () => queueMicrotask(list.showEnd), { defer: true })
+
+  return (
+    <TranscriptContext value={{ byId, reveal, hold: list.hold, opened: new Map() }}>
+      <div class="transcript">
+        <div
+          class="transcript-scroll"
+          role="region"
+          aria-label="Transcript"
+          tabindex="0"
+          ref={(element) => (scroller = element)}
+        >
+          <div class="transcript-rows" style={{ height: `${list.layout().height}px` }}>
+            <For each={list.layout().rows} keyed={(row) => row.key}>
+              {(row) => (
+                <div
+                  class={['row', { found: found() === row().key }]}
+                  data-index={row().index}
+                  style={{ top: `${row().start}px` }}
+                  ref={list.measure}
+                >
+                  <Show when={row().index === 0 && view().incomplete && !history.hasOlder()}>
+                    <p class="aside">Older messages have not reached this phone yet.</p>
+                  </Show>
+                  <Show when={unread.first() === row().key}>
+                    <p class="unread-mark">New</p>
+                  </Show>
+                  <Show when={byId().get(row().key)}>{(item) => <ItemRow item={item()} />}</Show>
+                </div>
+              )}
+            </For>
+          </div>
+          <div class="transcript-foot">
+            <Activity />
+          </div>
+        </div>
+        <Show when={loaded() && keys().length === 0 && !view().working && view().cards.length === 0}>
+          <Empty icon={MessageCircle} title="Nothing here yet">
+            Write a message below. It is kept on this phone until your computer has it.
+          </Empty>
+        </Show>
+        <Show when={!list.following()}>
+          <IconButton
+            class={['jump', { news: unread.pending() }]}
+            icon={ArrowDown}
+            label="Jump to latest"
+            onClick={list.showEnd}
+          />
+        </Show>
+      </div>
+    </TranscriptContext>
+  )
+}
