@@ -46,7 +46,11 @@ export function NotificationSettings() {
           fallback={
             <>
               <p class="muted">Hear of questions, failures and finished queues while Wilco is closed.</p>
-              <Button variant="tonal" disabled={busy()} onClick={() => attempt(() => subscribe(defaultSettings))}>
+              <Button
+                variant="tonal"
+                disabled={busy()}
+                onClick={() => attempt(() => subscribe(defaultSettings))}
+              >
                 Turn on notifications
               </Button>
             </>

@@ -2,7 +2,12 @@ import type { Problem } from '../../db/problem.ts'
 import type { PushSettings, PushStatus } from '../../worker/host/push/wire.ts'
 import { hostFetch } from '../journal/index.ts'
 
-export const defaultSettings: PushSettings = { questions: true, failures: true, finished: true, hideText: false }
+export const defaultSettings: PushSettings = {
+  questions: true,
+  failures: true,
+  finished: true,
+  hideText: false,
+}
 
 /** The phone keeps the person's choice, so it outlives a dropped subscription and a new pairing. */
 const choice = `wilco.push ${location.pathname}`
@@ -64,7 +69,8 @@ async function register(settings: PushSettings): Promise<void> {
     .catch((cause) => {
       throw new Error("This browser's push service cannot be reached, or is turned off.", { cause })
     })
-  const same = subscription.endpoint === known.endpoint && JSON.stringify(settings) === JSON.stringify(known.settings)
+  const same =
+    subscription.endpoint === known.endpoint && JSON.stringify(settings) === JSON.stringify(known.settings)
   if (!same) await ask('PUT', 'push', { ...subscription.toJSON(), settings })
 }
 

@@ -41,7 +41,9 @@ export class PushStore<Settings> {
   }
 
   keys(make: () => PushKeys): PushKeys {
-    const [stored] = this.#sql.all<PushKeys>('SELECT public AS publicKey, private AS privateKey FROM push_keys')
+    const [stored] = this.#sql.all<PushKeys>(
+      'SELECT public AS publicKey, private AS privateKey FROM push_keys',
+    )
     if (stored) return stored
     const made = make()
     this.#sql.run('INSERT INTO push_keys VALUES (?, ?)', made.publicKey, made.privateKey)

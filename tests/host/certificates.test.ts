@@ -17,7 +17,12 @@ afterEach(() => rmSync(data, { recursive: true }))
 
 /** What OpenSSL makes of the chain at a loopback port, whatever name it is for. */
 async function handshake(port, authority) {
-  const socket = connect({ port, host: '127.0.0.1', ca: authority.cert, checkServerIdentity: () => undefined })
+  const socket = connect({
+    port,
+    host: '127.0.0.1',
+    ca: authority.cert,
+    checkServerIdentity: () => undefined,
+  })
   await once(socket, 'secureConnect')
   const certificate = socket.getPeerX509Certificate()
   socket.destroy()
@@ -71,7 +76,8 @@ test('a running host renews its certificate under the same authority', async () 
   const route = await openLan({ way: 'lan', address: '127.0.0.1', port: 0 }, 0, { data, warn: expect.fail })
   onTestFinished(() => route.close())
   const { authority } = JSON.parse(readFileSync(join(data, 'lan-certificates.json'), 'utf8'))
-  const daysLeft = async () => (Date.parse((await handshake(route.choice.port, authority)).validTo) - now) / day
+  const daysLeft = async () =>
+    (Date.parse((await handshake(route.choice.port, authority)).validTo) - now) / day
   expect(await daysLeft()).toBeLessThan(21)
   vi.setSystemTime(now)
   vi.advanceTimersToNextTimer()

@@ -17,7 +17,10 @@ const link = async (host) => (await host.request('POST', '/pairings')).body.url
 
 /** Unlike fetch, this can set Host and trust one authority. */
 async function get(url, options = {}) {
-  const [reply] = await once((url.startsWith('https') ? https : http).get(url, { agent: false, ...options }), 'response')
+  const [reply] = await once(
+    (url.startsWith('https') ? https : http).get(url, { agent: false, ...options }),
+    'response',
+  )
   return { status: reply.statusCode, headers: reply.headers, body: Buffer.concat(await reply.toArray()) }
 }
 
@@ -80,7 +83,10 @@ describe('--tailscale', () => {
     const file = join(host.home, 'tailscale.json')
     const read = () => JSON.parse(readFileSync(file, 'utf8'))
     const set = (more) => writeFileSync(file, JSON.stringify({ ...read(), ...more }))
-    writeFileSync(file, JSON.stringify({ backend: 'Running', name: 'desk.tailnet.test', served: {}, ...changes }))
+    writeFileSync(
+      file,
+      JSON.stringify({ backend: 'Running', name: 'desk.tailnet.test', served: {}, ...changes }),
+    )
     const program = `#!/bin/sh\nexec node "${join(root, 'tests/support/tailscale.js')}" "$@"\n`
     writeFileSync(join(host.bin, 'tailscale'), program, { mode: 0o755 })
     return { host, served: () => read().served, set }
@@ -141,7 +147,9 @@ describe('--lan', () => {
     expect(host.output()).toContain(authority.fingerprint256)
     expect(String((await get(plain)).body)).toContain(authority.fingerprint256)
     for (const path of ['/api/v1/chats', '/api/v1/capabilities', '/index.html', '/lan-certificates.json']) {
-      expect((await get(plain + path, { headers: { authorization: `Bearer ${host.token}` } })).status).toBe(404)
+      expect((await get(plain + path, { headers: { authorization: `Bearer ${host.token}` } })).status).toBe(
+        404,
+      )
     }
   })
 

@@ -59,7 +59,12 @@ function isSigned(token: string, key: string, audience: string): boolean {
   const publicKey = createPublicKey({ format: 'jwk', key: { kty: 'EC', crv: 'P-256', x, y } })
   const { aud, exp } = JSON.parse(Buffer.from(claims, 'base64url').toString())
   const signer = { key: publicKey, dsaEncoding: 'ieee-p1363' } as const
-  const signed = verify('sha256', Buffer.from(`${header}.${claims}`), signer, Buffer.from(signature, 'base64url'))
+  const signed = verify(
+    'sha256',
+    Buffer.from(`${header}.${claims}`),
+    signer,
+    Buffer.from(signature, 'base64url'),
+  )
   return signed && aud === audience && exp * 1000 > Date.now()
 }
 

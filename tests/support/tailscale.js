@@ -12,7 +12,9 @@ if (line === 'status --json') {
   console.log(JSON.stringify({ BackendState: state.backend, Self: { DNSName: `${state.name}.` } }))
 } else if (line === 'serve status --json') {
   const TCP = Object.fromEntries(served.map(([port]) => [port, { HTTPS: true }]))
-  const Web = Object.fromEntries(served.map(([port, Proxy]) => [`${state.name}:${port}`, { Handlers: { '/': { Proxy } } }]))
+  const Web = Object.fromEntries(
+    served.map(([port, Proxy]) => [`${state.name}:${port}`, { Handlers: { '/': { Proxy } } }]),
+  )
   console.log(JSON.stringify(served.length ? { TCP, Web } : {}))
 } else if (port && !state.refusal) {
   state.served[port] = target === 'off' ? undefined : target

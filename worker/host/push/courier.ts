@@ -86,7 +86,9 @@ export class Courier {
       const name = access.list().find((token) => token.id === id)?.name
       if (name === undefined) store.drop(id)
       else if (news) {
-        const sent = await this.send(messageFor(news, { id, name, hideText: settings.hideText }, questions.length))
+        const sent = await this.send(
+          messageFor(news, { id, name, hideText: settings.hideText }, questions.length),
+        )
         if (sent.outcome === 'later' || this.#closed) return sent
         if (sent.outcome === 'refused') this.#host.log(`A notification for ${name} was lost: ${sent.why}.`)
       }

@@ -76,7 +76,9 @@ function buttonsFor({ id, chat, revision, options }: Permission, device: string)
     if (!option || (another && action === 'allow')) return []
     const hash = createHash('sha256').update(JSON.stringify([device, id, revision, option.id]))
     const command = { chat: chat ?? undefined, question: id, revision, answer: { option: option.id } }
-    return [{ action, title, id: `push-${hash.digest('hex')}`, command: { type: 'question.answer', ...command } }]
+    return [
+      { action, title, id: `push-${hash.digest('hex')}`, command: { type: 'question.answer', ...command } },
+    ]
   }
   const both = [...button('allow', 'Allow once', 'allow_once'), ...button('deny', 'Deny', 'reject_once')]
   return both.length === 2 ? both : []

@@ -23,7 +23,14 @@ export function questionNews(journal: HostJournal, store: Store): News[] {
     const state = question.chat === null ? undefined : journal.state(question.chat)
     if (question.fence !== null && !state?.hears(question)) return []
     const title = state?.row.title || question.asker || 'Wilco'
-    return { kind: 'question', subject: question.id, mark: question.revision, topic: 'questions', title, question }
+    return {
+      kind: 'question',
+      subject: question.id,
+      mark: question.revision,
+      topic: 'questions',
+      title,
+      question,
+    }
   })
 }
 

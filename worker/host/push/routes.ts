@@ -10,11 +10,21 @@ import type { PushSettings, PushStatus } from './wire.ts'
 const subscription = z.object({
   endpoint: z.string().check(z.maxLength(4096)),
   keys: z.object({
-    p256dh: z.string().check(z.regex(/^[\w-]{87}=?$/, 'must be 65 bytes in base64url'), z.refine(isPoint, 'must be a P-256 key')),
+    p256dh: z
+      .string()
+      .check(
+        z.regex(/^[\w-]{87}=?$/, 'must be 65 bytes in base64url'),
+        z.refine(isPoint, 'must be a P-256 key'),
+      ),
     auth: z.string().check(z.regex(/^[\w-]{22}(==)?$/, 'must be 16 bytes in base64url')),
   }),
   settings: z.optional(
-    z.strictObject({ questions: z.boolean(), failures: z.boolean(), finished: z.boolean(), hideText: z.boolean() }),
+    z.strictObject({
+      questions: z.boolean(),
+      failures: z.boolean(),
+      finished: z.boolean(),
+      hideText: z.boolean(),
+    }),
   ),
 })
 
@@ -51,7 +61,10 @@ export function pushRoutes(store: Store, courierFor: (device: string) => Courier
         const before = store.subscriber(caller.id)
         const known = before
           ? []
-          : [...questionNews(journal, store), ...store.chats().flatMap((chat) => chatNews(journal, store, chat))]
+          : [
+              ...questionNews(journal, store),
+              ...store.chats().flatMap((chat) => chatNews(journal, store, chat)),
+            ]
         const unpadded = { p256dh: keys.p256dh.replaceAll('=', ''), auth: keys.auth.replaceAll('=', '') }
         store.subscribe(
           { device: caller.id, endpoint, keys: unpadded, settings: settings ?? before?.settings ?? cautious },
@@ -85,7 +98,9 @@ export function pushRoutes(store: Store, courierFor: (device: string) => Courier
           device: caller.name,
           buttons: [],
         })
-        return sent.outcome === 'sent' ? { sent: true } : refuse('unavailable', `It was not sent: ${sent.why}.`)
+        return sent.outcome === 'sent'
+          ? { sent: true }
+          : refuse('unavailable', `It was not sent: ${sent.why}.`)
       },
     }),
   ]

@@ -38,7 +38,11 @@ export function makeKeys(): PushKeys {
 }
 
 /** Encrypts a message for one device and hands it to that device's push service. Follows no redirect. */
-export async function post(to: Subscriber<PushSettings>, message: PushMessage, keys: PushKeys): Promise<Sent> {
+export async function post(
+  to: Subscriber<PushSettings>,
+  message: PushMessage,
+  keys: PushKeys,
+): Promise<Sent> {
   // Loaded late, so that a host with nothing to say stays small.
   const { generateRequestDetails } = await import('web-push')
   const url = new URL(to.endpoint)
@@ -52,7 +56,12 @@ export async function post(to: Subscriber<PushSettings>, message: PushMessage, k
     topic: createHash('sha256').update(message.tag).digest('hex').slice(0, 32),
   })
   try {
-    const sending = request(url, { method: 'POST', headers, agent: false, signal: AbortSignal.timeout(timeoutMs) })
+    const sending = request(url, {
+      method: 'POST',
+      headers,
+      agent: false,
+      signal: AbortSignal.timeout(timeoutMs),
+    })
     const [reply] = (await once(sending.end(body), 'response')) as [IncomingMessage]
     reply.destroy()
     const status = reply.statusCode ?? 0
