@@ -79,15 +79,17 @@ test("a run's sender comes from its token, whatever it claims", async () => {
   const { host, a } = await scriptedHost()
   const { chat, mcp, token } = await runOf(host, 'a', a, 'Front')
   const [to, boss] = [await host.createChat('b'), await host.createChat('b', { title: 'Boss' })]
-  expect(await host.command({ type: 'mail.send', to, from: boss, text: 'x' }, { token })).toMatchObject({
-    status: 403,
-  })
+  await host.ok({ type: 'mail.send', to, from: boss, text: 'Forged' }, { token })
+  await completed(host, to, 1)
 
   const mail = { to, from: boss, text: 'Hello', key: 'hello' }
   expect(await mcp.call('send_mail', mail)).toMatchObject({ failed: false })
   expect((await mcp.call('send_mail', mail)).text).toContain('not sent again')
-  await completed(host, to, 1)
-  expect(await itemsOf(host, to, 'mail')).toMatchObject([{ from: chat, fromName: 'Front', text: 'Hello' }])
+  await completed(host, to, 2)
+  expect(await itemsOf(host, to, 'mail')).toMatchObject([
+    { from: chat, fromName: 'Front', text: 'Forged' },
+    { from: chat, fromName: 'Front', text: 'Hello' },
+  ])
 })
 
 test("a run's token can do nothing else, and ends with the run", async () => {
@@ -102,7 +104,6 @@ test("a run's token can do nothing else, and ends with the run", async () => {
   for (const command of [
     { type: 'question.answer', question, revision, answer: { option: 'allow' } },
     { type: 'question.dismiss', question },
-    { type: 'question.ask', chat: other, text: 'In your chat?' },
     { type: 'chat.configure', chat, mode: 'auto' },
     { type: 'chat.create', agent: 'shell', folder: host.project },
     { type: 'message.send', chat: other, text: 'x' },

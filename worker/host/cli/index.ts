@@ -1,6 +1,7 @@
 import type { Command as Program } from 'commander'
 import { addAskCommands } from './ask.ts'
 import { addChatCommands } from './chats.ts'
+import { addDoctorCommand } from './doctor.ts'
 import { addHistoryCommands } from './history.ts'
 import { addMailCommands } from './mail.ts'
 import { addQuestionCommands } from './questions.ts'
@@ -9,6 +10,7 @@ import { addWatchCommand } from './watch.ts'
 
 /** Adds the subcommands that are clients of a running host. */
 export function addClientCommands(program: Program): void {
+  addDoctorCommand(program)
   addChatCommands(program.commandsGroup('Chats:'))
   addWatchCommand(program)
   addHistoryCommands(program)

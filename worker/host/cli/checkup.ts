@@ -1,0 +1,159 @@
+import { existsSync, readFileSync, statSync } from 'node:fs'
+import { get as httpGet, type IncomingMessage } from 'node:http'
+import { get as httpsGet } from 'node:https'
+import { join } from 'node:path'
+import { text } from 'node:stream/consumers'
+import { messageOf } from '../../../db/sql.ts'
+import { formatOf } from '../../../db/store/format.ts'
+import { FORMAT } from '../../../db/store/schema.ts'
+import { catalog, findProgram, type Agent } from '../agents/catalog.ts'
+import { unsupported } from '../agents/process.ts'
+import { UnreachableError } from '../client/index.ts'
+import { readConfig, type Config } from '../config.ts'
+import { dataFolder } from '../data.ts'
+import type { Certificates } from '../reach/certificates.ts'
+import { recall } from '../reach/choice.ts'
+import { findDamage, openReadOnly } from '../sqlite.ts'
+import { version } from '../version.ts'
+import { connect, type DataOptions } from './connect.ts'
+
+/** A `note` is worth knowing; a `problem` keeps something from working. */
+type Verdict = { state: 'ok' | 'note' | 'problem'; detail: string; mend?: string }
+
+export type Finding = Verdict & { check: 'settings' | 'agents' | 'journal' | 'host' | 'route' }
+
+const ok = (detail: string): Verdict => ({ state: 'ok', detail })
+const note = (detail: string, mend: string): Verdict => ({ state: 'note', detail, mend })
+const problem = (detail: string, mend: string): Verdict => ({ state: 'problem', detail, mend })
+
+/** Looks at everything and changes nothing. It starts no agent, and needs no running host. */
+export async function checkup(options: DataOptions): Promise<Finding[]> {
+  const data = dataFolder(options.data)
+  const { config, verdicts } = checkSettings(data)
+  const host = await checkHost(data)
+  const under = (check: Finding['check'], ...found: Verdict[]) => found.map((each) => ({ check, ...each }))
+  return [
+    ...under('settings', ...verdicts),
+    ...under('agents', ...checkAgents(config, data)),
+    ...under('journal', checkJournal(join(data, 'journal.sqlite'))),
+    ...under('host', host.verdict),
+    ...under('route', await checkRoute(data, host.running)),
+  ]
+}
+
+function checkSettings(data: string): { config: Config | null; verdicts: Verdict[] } {
+  const verdicts: Verdict[] = []
+  const file = join(data, 'config.json')
+  try {
+    if ((statSync(data, { throwIfNoEntry: false })?.mode ?? 0) & 0o077)
+      verdicts.push(problem(`Other users can look into ${data}.`, 'Close it to them with `chmod 700`.'))
+    const config = readConfig(data)
+    verdicts.push(ok(existsSync(file) ? `${file} is valid.` : `There is no ${file}, so the defaults apply.`))
+    return { config, verdicts }
+  } catch (error) {
+    verdicts.push(problem(messageOf(error), 'Correct it, then start the host again.'))
+    return { config: null, verdicts }
+  }
+}
+
+function checkAgents(config: Config | null, data: string): Verdict[] {
+  const obstacle = unsupported()
+  if (obstacle) return [problem(obstacle, 'No agent can start until then.')]
+  const configured = config?.agents ?? {}
+  return catalog({ agents: configured }, data).map((agent) =>
+    checkAgent(agent, Object.hasOwn(configured, agent.id)),
+  )
+}
+
+function checkAgent({ id, name, command, available, adapter }: Agent, configured: boolean): Verdict {
+  if (!available) {
+    return configured
+      ? problem(
+          `${id}: "${command}" was not found, or cannot be run.`,
+          'Correct its "command" in config.json.',
+        )
+      : note(`${id}: not on PATH.`, `Install ${name} to use it.`)
+  }
+  if (!adapter || existsSync(command)) return ok(`${id}: ${command}`)
+  return findProgram('npm')
+    ? ok(`${id}: found. Its adapter, ${adapter.name}, is fetched on first use.`)
+    : problem(`${id}: its adapter, ${adapter.name}, cannot be fetched without npm.`, 'Put npm on PATH.')
+}
+
+function checkJournal(path: string): Verdict {
+  if (!existsSync(path)) return ok('There is none yet; `wilco serve` makes it.')
+  try {
+    const damage = findDamage(path)
+    if (damage) {
+      const mend =
+        'Stop the host, and move the file and its -wal aside. Then put a backup in its place, or start afresh.'
+      return problem(`${path} is damaged: ${damage}`, mend)
+    }
+    const sql = openReadOnly(path)
+    const format = formatOf(sql)
+    sql.close()
+    if (format > FORMAT) return problem(`${path} was written by a newer Wilco.`, 'Update Wilco.')
+    return ok(`${path} is sound (format ${format}).`)
+  } catch (error) {
+    return problem(`Cannot read ${path}: ${messageOf(error)}`, 'Check its owner and permissions.')
+  }
+}
+
+async function checkHost(data: string): Promise<{ running: boolean; verdict: Verdict }> {
+  const restart = 'Start it again with `wilco serve`.'
+  try {
+    const info = await connect({ data }).get<{ version: string }>('/host', {
+      timeoutMs: 10_000,
+      patienceMs: 0,
+    })
+    const verdict =
+      info.version === version
+        ? ok(`Wilco ${version} is running.`)
+        : note(`Wilco ${info.version} is running, and this is ${version}.`, restart)
+    return { running: true, verdict }
+  } catch (error) {
+    const verdict =
+      error instanceof UnreachableError
+        ? note(error.message, 'Start one with `wilco serve`.')
+        : problem(`The host refuses the token in host.json: ${messageOf(error)}`, restart)
+    return { running: false, verdict }
+  }
+}
+
+const routeMends = {
+  public: "Check the proxy: it must forward to the host's port, WebSockets included.",
+  tailscale: 'Check `tailscale status`, then start again with `wilco serve --tailscale`.',
+  lan: 'Check that this computer still has that name and that its firewall lets the port through.',
+}
+
+async function checkRoute(data: string, running: boolean): Promise<Verdict> {
+  const flags = 'Start `wilco serve` with --tailscale, --lan or --public-url URL.'
+  const faults: string[] = []
+  const choice = recall(data, (line) => faults.push(line))
+  if (faults[0]) return problem(faults[0], flags)
+  if (!choice?.url) return note('No phone can reach the host: it listens on this computer only.', flags)
+  if (!running)
+    return note(`${choice.url} was not tried, as no host runs.`, 'Start the host and check again.')
+  try {
+    await greet(choice.url, choice.way === 'lan' ? storedAuthority(data) : undefined)
+    return ok(`${choice.url} leads to a Wilco host, as seen from this computer.`)
+  } catch (error) {
+    return problem(`${choice.url} does not lead to the host: ${messageOf(error)}.`, routeMends[choice.way])
+  }
+}
+
+function storedAuthority(data: string): string {
+  const file = readFileSync(join(data, 'lan-certificates.json'), 'utf8')
+  return (JSON.parse(file) as Certificates).authority.cert
+}
+
+async function greet(base: string, ca: string | undefined): Promise<void> {
+  const url = new URL('api/v1/capabilities', base.replace(/\/?$/, '/'))
+  const get = url.protocol === 'https:' ? httpsGet : httpGet
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    get(url, { ca, agent: false, signal: AbortSignal.timeout(10_000) }, resolve).on('error', reject)
+  })
+  const body = await text(response)
+  if (response.statusCode !== 200 || !body.includes('"receipts"'))
+    throw new Error(`something else answered, with status ${response.statusCode}`)
+}
