@@ -5,10 +5,14 @@ import { type ChatState, runId } from '../state.ts'
 /** The messages that this chat's present conversation has heard, oldest first. */
 function heard(chat: ChatState): Item[] {
   const inEpoch = ({ fence, id }: Item) =>
-    fence === null ? id.endsWith(`~${chat.row.epoch}`) : chat.view.get('runs', runId(chat.id, fence))?.epoch === chat.row.epoch
+    fence === null
+      ? id.endsWith(`~${chat.row.epoch}`)
+      : chat.view.get('runs', runId(chat.id, fence))?.epoch === chat.row.epoch
   return chat.view
     .items(chat.id, Number.MAX_SAFE_INTEGER)
-    .filter((item) => (item.kind === 'user' || (item.kind === 'mail' && item.state !== 'sent')) && inEpoch(item))
+    .filter(
+      (item) => (item.kind === 'user' || (item.kind === 'mail' && item.state !== 'sent')) && inEpoch(item),
+    )
 }
 
 function repeats(replayed: ItemBody, item: Item): boolean {
@@ -34,12 +38,28 @@ function unseen(chat: ChatState, replay: ItemBody[]): ItemBody[] {
 }
 
 /** Adds what was said in a terminal, or says why it could not be read. Either way the queue goes on. */
-export function historyRead(chat: ChatState, read: ItemBody[] | { failure: string }, id: string, now: number): Change[] {
+export function historyRead(
+  chat: ChatState,
+  read: ItemBody[] | { failure: string },
+  id: string,
+  now: number,
+): Change[] {
   if (!chat.row.importing) return []
   const text = 'What was said in the terminal could not be read. The agent still remembers it.'
-  const bodies: ItemBody[] = Array.isArray(read) ? unseen(chat, read) : [{ kind: 'notice', state: 'error', text, detail: read.failure }]
+  const bodies: ItemBody[] = Array.isArray(read)
+    ? unseen(chat, read)
+    : [{ kind: 'notice', state: 'error', text, detail: read.failure }]
   return [
     patch('chats', chat.id, { importing: false }),
-    ...bodies.map((body, n) => put('items', { ...body, id: `${id}~${n}~${chat.row.epoch}`, chat: chat.id, fence: null, turn: null, at: now })),
+    ...bodies.map((body, n) =>
+      put('items', {
+        ...body,
+        id: `${id}~${n}~${chat.row.epoch}`,
+        chat: chat.id,
+        fence: null,
+        turn: null,
+        at: now,
+      }),
+    ),
   ]
 }

@@ -13,11 +13,22 @@ export function gitWorkDue(chat: ChatState): Worktree | null {
 }
 
 /** Ends the work that `began`, unless an archive or a restore has asked for other work since. */
-export function gitWorkEnded(chat: ChatState, began: Worktree, failure: { id: string; detail: string } | null): Change[] {
+export function gitWorkEnded(
+  chat: ChatState,
+  began: Worktree,
+  failure: { id: string; detail: string } | null,
+): Change[] {
   const { worktree } = chat.row
   if (worktree?.state !== began.state) return []
   if (failure) {
-    return [...startPause(chat, { ...failure, reason: 'failed' }), patch('chats', chat.id, { worktree: { ...worktree, failed: true } })]
+    return [
+      ...startPause(chat, { ...failure, reason: 'failed' }),
+      patch('chats', chat.id, { worktree: { ...worktree, failed: true } }),
+    ]
   }
-  return [patch('chats', chat.id, { worktree: { ...worktree, state: began.state === 'removing' ? 'removed' : 'ready' } })]
+  return [
+    patch('chats', chat.id, {
+      worktree: { ...worktree, state: began.state === 'removing' ? 'removed' : 'ready' },
+    }),
+  ]
 }

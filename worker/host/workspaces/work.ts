@@ -24,7 +24,10 @@ export async function survey(tree: string): Promise<Work> {
   const status = await gitList(tree, 'status', '--porcelain', '-z', '--untracked-files=all', '--no-renames')
   // Git does not look at files marked assume-unchanged, so their edits are missing from the status.
   const unwatched = (await gitList(tree, 'ls-files', '-v', '-z')).filter((line) => /^[a-z]/.test(line))
-  const paths = new Set([...status.map((line) => line.slice(3).replace(/\/$/, '')), ...unwatched.map((line) => line.slice(2))])
+  const paths = new Set([
+    ...status.map((line) => line.slice(3).replace(/\/$/, '')),
+    ...unwatched.map((line) => line.slice(2)),
+  ])
   const intendedToAdd = new Set(status.filter((line) => line.startsWith(' A')).map((line) => line.slice(3)))
   const index = await gitList(tree, 'ls-files', '--stage', '-z')
   return {
@@ -38,18 +41,34 @@ export async function survey(tree: string): Promise<Work> {
 
 /** Points a ref at HEAD and the staged contents, or git's clean-up could remove them while they are archived. */
 export async function pin(tree: string, work: Work, ref: string): Promise<void> {
-  const blobs = work.staged.filter((line) => !line.startsWith('160000')).map((line, n) => `100644 blob ${line.split(' ')[1]}\t${n}`)
+  const blobs = work.staged
+    .filter((line) => !line.startsWith('160000'))
+    .map((line, n) => `100644 blob ${line.split(' ')[1]}\t${n}`)
   const listing = (await gitBytes(tree, ['mktree', '-z'], joined(blobs))).trim()
   const author = ['-c', 'user.name=Wilco', '-c', 'user.email=wilco@localhost']
-  const commit = await git(tree, ...author, 'commit-tree', '--no-gpg-sign', '-p', work.head, '-m', 'Staged work of an archived chat', listing)
+  const commit = await git(
+    tree,
+    ...author,
+    'commit-tree',
+    '--no-gpg-sign',
+    '-p',
+    work.head,
+    '-m',
+    'Staged work of an archived chat',
+    listing,
+  )
   await git(tree, 'update-ref', ref, commit)
 }
 
-const inside = (tree: string, path: string) => Buffer.concat([Buffer.from(`${tree}/`), Buffer.from(path, 'latin1')])
+const inside = (tree: string, path: string) =>
+  Buffer.concat([Buffer.from(`${tree}/`), Buffer.from(path, 'latin1')])
 
 /** A path's real file, or null if there is none or a link on the way leads elsewhere. */
 async function fileAt(tree: string, path: string): Promise<Buffer | null> {
-  const [file, folder] = [inside(tree, path), inside(tree, `${dirname(path)}/`.replace(/^\.\/$/, '')).subarray(0, -1)]
+  const [file, folder] = [
+    inside(tree, path),
+    inside(tree, `${dirname(path)}/`.replace(/^\.\/$/, '')).subarray(0, -1),
+  ]
   try {
     await lstat(file)
     return (await realpath(folder, 'buffer')).equals(folder) ? file : null
@@ -83,7 +102,14 @@ export async function moveIn(tree: string, work: Work, shelf: string): Promise<v
     await rename(join(shelf, String(n)), inside(tree, path))
   }
   if (work.intendedToAdd.length === 0) return
-  const add = ['--literal-pathspecs', 'add', '--force', '--intent-to-add', '--pathspec-from-file=-', '--pathspec-file-nul']
+  const add = [
+    '--literal-pathspecs',
+    'add',
+    '--force',
+    '--intent-to-add',
+    '--pathspec-from-file=-',
+    '--pathspec-file-nul',
+  ]
   await gitBytes(tree, add, joined(work.intendedToAdd))
 }
 
@@ -92,5 +118,7 @@ export async function unsavable(tree: string): Promise<string | null> {
   const own = await git(tree, 'rev-parse', '--absolute-git-dir')
   if (existsSync(join(own, 'modules'))) return 'submodules checked out'
   const unfinished = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply']
-  return unfinished.some((name) => existsSync(join(own, name))) ? 'an unfinished merge, rebase or cherry-pick' : null
+  return unfinished.some((name) => existsSync(join(own, name)))
+    ? 'an unfinished merge, rebase or cherry-pick'
+    : null
 }

@@ -61,9 +61,19 @@ async function finishUnpacking(worktree: Worktree, work: Work): Promise<void> {
 async function checkOut(worktree: Worktree, { branch, head }: Work): Promise<void> {
   const { repository, path } = worktree
   await discardFolder(worktree)
-  const exists = branch !== null && (await maybeGit(repository, 'rev-parse', '--verify', `refs/heads/${branch}`))
+  const exists =
+    branch !== null && (await maybeGit(repository, 'rev-parse', '--verify', `refs/heads/${branch}`))
   if (branch !== null && !exists) await git(repository, 'branch', '--', branch, head)
-  await git(repository, 'worktree', 'add', '--quiet', ...(branch === null ? ['--detach'] : []), '--', path, branch ?? head)
+  await git(
+    repository,
+    'worktree',
+    'add',
+    '--quiet',
+    ...(branch === null ? ['--detach'] : []),
+    '--',
+    path,
+    branch ?? head,
+  )
 }
 
 /** Makes the worktree, or brings it back with its work. */

@@ -1,0 +1,66 @@
+import { release } from '../../../db/commands/terminal.ts'
+import { historyRead } from '../../../db/runs/history.ts'
+import { messageOf } from '../../../db/sql.ts'
+import type { ChatState } from '../../../db/state.ts'
+import { startChores } from '../chores.ts'
+import type { Feature, Host } from '../host.ts'
+import { agentOf, conversationsRoute } from './conversations.ts'
+import { mayLive } from './facts.ts'
+import { terminalRoutes } from './routes.ts'
+
+async function readHistory(host: Host, { id, row }: ChatState, conversation: string): Promise<void> {
+  const { journal } = host
+  const read = await import('../agents/history.ts')
+    .then(({ readConversation }) => {
+      const agent = agentOf(host, row.agent)
+      if (!agent) throw new Error(`This host has no agent "${row.agent}".`)
+      return readConversation(agent, row.folder, conversation)
+    })
+    .catch((error: unknown) => ({ failure: messageOf(error) }))
+  journal.record(id, (chat, now) =>
+    chat.row.conversation === conversation ? historyRead(chat, read, journal.mintId(), now) : [],
+  )
+}
+
+/** Takes conversations back from terminals that have ended, and reads what was said there. */
+export function startTerminals(host: Host): Feature {
+  const { journal } = host
+  const owners = new Set(journal.view.chats().flatMap((chat) => (chat.terminal ? [chat.id] : [])))
+
+  const chores = startChores(host, (chat) => {
+    const { terminal, importing, conversation, archived, worktree } = chat.row
+    // Reading opens the conversation in its folder, so it waits its turn like any other writer.
+    const free =
+      !terminal && !archived && chat.latest?.proof !== null && (worktree?.state ?? 'ready') === 'ready'
+    return importing && conversation && free ? () => readHistory(host, chat, conversation) : null
+  })
+
+  function sweep(): void {
+    for (const id of owners) {
+      try {
+        if (!journal.state(id)?.row.terminal) owners.delete(id)
+        journal.record(id, (chat) =>
+          chat.row.terminal && !mayLive(chat.row.terminal.process) ? [release(chat)] : [],
+        )
+      } catch (error) {
+        host.log(`Could not take the chat ${id} back from its terminal yet: ${messageOf(error)}`)
+      }
+    }
+  }
+  const stop = journal.onCommit(({ changes }) => {
+    for (const change of changes) {
+      if (change.op === 'patch' && change.table === 'chats' && change.fields.terminal) owners.add(change.id)
+    }
+  })
+  sweep()
+  const timer = setInterval(sweep, 1000)
+
+  return {
+    routes: [conversationsRoute, ...terminalRoutes(chores)],
+    close() {
+      stop()
+      clearInterval(timer)
+      return chores.close()
+    },
+  }
+}

@@ -1,0 +1,43 @@
+import { mkdir } from 'node:fs/promises'
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Worktree } from '../../../db/rows.ts'
+import { gitWorkDue, gitWorkEnded } from '../../../db/runs/workspace.ts'
+import { messageOf } from '../../../db/sql.ts'
+import { startChores } from '../chores.ts'
+import type { Feature, Host } from '../host.ts'
+import { bringBack, putAway } from './worktree.ts'
+
+const verbs: Partial<Record<Worktree['state'], string>> = {
+  creating: 'made',
+  removing: 'archived',
+  restoring: 'restored',
+}
+
+async function attempt(worktree: Worktree, folder: string): Promise<void> {
+  if (worktree.state === 'removing') return putAway(worktree)
+  await bringBack(worktree)
+  // The chat may work in a subfolder that git does not track.
+  await mkdir(folder, { recursive: true })
+}
+
+/** Does the git work that chats wait for. */
+export function startWorkspaces(host: Host): Feature {
+  const { journal } = host
+  return startChores(host, (chat) => {
+    const worktree = gitWorkDue(chat)
+    if (!worktree) return null
+    return async () => {
+      const failure = await attempt(worktree, chat.row.folder)
+        // Another git, such as one that a killed host left behind, may hold a lock for a moment.
+        .catch(() => sleep(1000).then(() => attempt(worktree, chat.row.folder)))
+        .then(
+          () => null,
+          (error: unknown) => ({
+            id: journal.mintId(),
+            detail: `The worktree could not be ${verbs[worktree.state]}: ${messageOf(error)}`,
+          }),
+        )
+      journal.record(chat.id, (now) => gitWorkEnded(now, worktree, failure))
+    }
+  })
+}
