@@ -1,15 +1,133 @@
+import { Compass, TriangleAlert } from 'lucide'
+import { createEffect, createMemo, Errored, lazy, Loading, Match, Show, Switch } from 'solid-js'
+import { ChatScreen } from '../chat/chat.tsx'
+import { ChatsScreen } from '../chats/chats.tsx'
+import { InboxScreen } from '../inbox/inbox.tsx'
+import { device, watchSummary } from '../journal/index.ts'
+import { NewChatScreen } from '../new-chat/new-chat.tsx'
+import { OutboxScreen } from '../outbox/outbox.tsx'
+import { PairingScreen } from '../pairing/pairing.tsx'
 import { Confirmations } from '../ui/confirm.tsx'
+import { Empty } from '../ui/empty.tsx'
+import { Screen } from '../ui/screen.tsx'
 import { Toasts } from '../ui/toast.tsx'
 import { Navigation } from './navigation.tsx'
+import { Notices } from './notices.tsx'
+import { route } from './router.ts'
+import { storageTrouble, Trouble } from './trouble.tsx'
+
+// The other screens load at once: they must open offline, even before the service worker has its copy.
+const SettingsScreen = lazy(async () => ({
+  default: (await import('../settings/settings.tsx')).SettingsScreen,
+}))
 
 export function App() {
+  const pairing = () => device() === null || (device() !== undefined && route().section === 'pair')
   return (
     <>
-      <main>
-        <Toasts />
-        <Confirmations />
-      </main>
-      <Navigation questions={0} unread={0} unsent={0} refused={0} />
+      <Switch>
+        <Match when={storageTrouble()}>
+          {(trouble) => (
+            <main>
+              <Trouble title={trouble().title} icon={trouble().icon} />
+            </main>
+          )}
+        </Match>
+        <Match when={pairing()}>
+          <main>
+            <Errored fallback={(error) => <Crashed error={error()} />}>
+              <PairingScreen code={route().section === 'pair' ? route().id : undefined} />
+            </Errored>
+          </main>
+        </Match>
+        <Match when={device()}>
+          <Paired />
+        </Match>
+      </Switch>
+      <Confirmations />
     </>
+  )
+}
+
+function Paired() {
+  const summary = watchSummary()
+  const questions = createMemo(() => summary()?.questions)
+  createEffect(questions, (amount) => {
+    // A browser may refuse the badge, and the Inbox link shows the same count.
+    if (amount !== undefined && 'setAppBadge' in navigator) navigator.setAppBadge(amount).catch(() => {})
+  })
+  const screen = createMemo(() => `${route().section}/${route().id ?? ''}`)
+  return (
+    <>
+      <main class={{ 'in-chat': route().section === 'chats' && !!route().id }}>
+        <div class="stage">
+          <Show when={screen()} keyed>
+            {(_) => (
+              <Errored fallback={(error) => <Crashed error={error()} />}>
+                <Routes />
+              </Errored>
+            )}
+          </Show>
+          <Toasts />
+        </div>
+        <Notices summary={summary()} />
+      </main>
+      <Navigation
+        questions={questions() ?? 0}
+        unread={summary()?.unread ?? 0}
+        unsent={summary()?.waiting ?? 0}
+        refused={summary()?.attention ?? 0}
+      />
+    </>
+  )
+}
+
+function Routes() {
+  const at = (section: string) => route().section === section
+  return (
+    <Switch fallback={<NotFound />}>
+      <Match when={at('')}>
+        <InboxScreen />
+      </Match>
+      <Match when={at('chats') && route().id} keyed>
+        {(id) => <ChatScreen id={id} item={route().query.get('item') ?? undefined} />}
+      </Match>
+      <Match when={at('chats')}>
+        <ChatsScreen />
+      </Match>
+      <Match when={at('new')}>
+        <NewChatScreen />
+      </Match>
+      <Match when={at('outbox')}>
+        <OutboxScreen />
+      </Match>
+      <Match when={at('settings')}>
+        <Loading fallback={<Screen title="Settings">{undefined}</Screen>}>
+          <SettingsScreen />
+        </Loading>
+      </Match>
+    </Switch>
+  )
+}
+
+function NotFound() {
+  return (
+    <Screen title="Not found" back="#/">
+      <Empty icon={Compass} title="There is nothing at this address" />
+    </Screen>
+  )
+}
+
+function Crashed(props: { error: unknown }) {
+  createEffect(
+    () => props.error,
+    (error) => reportError(error),
+  )
+  return (
+    <Trouble
+      icon={TriangleAlert}
+      title="This screen could not be shown"
+      advice="What you saved is safe. If you are offline, try again once you are connected."
+    />
   )
 }

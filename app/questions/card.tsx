@@ -1,0 +1,71 @@
+import './questions.css'
+import type { JSX } from '@solidjs/web'
+import { X } from 'lucide'
+import { createSignal, createUniqueId, Match, Show, Switch } from 'solid-js'
+import type { Question } from '../../db/rows.ts'
+import { act, type Acted } from '../journal/index.ts'
+import { Menu } from '../ui/menu.tsx'
+import { Time } from '../ui/time.tsx'
+import { FormBody } from './form.tsx'
+import { PermissionBody } from './permission.tsx'
+import { createSteady } from './steady.ts'
+import { target } from './words.ts'
+
+export function QuestionCard(props: {
+  question: Question
+  /** Changes whenever the card may have moved on the screen. */
+  place: string
+  /** Where the question comes from. */
+  source: JSX.Element
+}) {
+  const heading = createUniqueId()
+  const steady = createSteady(() => `${props.place} ${props.question.revision}`)
+  const [problem, setProblem] = createSignal<string>()
+  let saving = false
+
+  async function submit(send: () => Promise<Acted>) {
+    if (saving) return
+    saving = true
+    const acted = await send()
+    saving = false
+    setProblem(acted.ok ? undefined : `Not saved. ${acted.problem.detail}`)
+  }
+
+  function title() {
+    const { question } = props
+    // The command follows in full, so a title that only repeats it would be noise.
+    const command = question.kind === 'permission' ? question.tool.command : undefined
+    return command && question.title.replaceAll('`', '') === command ? 'Run this command?' : question.title
+  }
+
+  const dismiss = () => submit(() => act({ type: 'question.dismiss', ...target(props.question) }))
+
+  return (
+    <article class="question panel stack" aria-labelledby={heading}>
+      <div class="question-source small muted">
+        {props.source}
+        <Time at={props.question.at} />
+        <Menu label="Question actions" items={[{ label: 'Dismiss', icon: X, onSelect: dismiss }]} />
+      </div>
+      <h2 id={heading} class="question-title verbatim">
+        {title()}
+      </h2>
+      <Show when={props.question.chat && props.question.asker}>
+        <p class="question-detail muted">Asked by {props.question.asker}</p>
+      </Show>
+      <Switch>
+        <Match when={props.question.kind === 'permission' && props.question}>
+          {(question) => <PermissionBody question={question()} ready={steady()} submit={submit} />}
+        </Match>
+        <Match when={props.question.kind === 'form' && props.question}>
+          {(question) => <FormBody question={question()} ready={steady()} submit={submit} />}
+        </Match>
+      </Switch>
+      <Show when={problem()}>
+        <p class="error" role="alert">
+          {problem()}
+        </p>
+      </Show>
+    </article>
+  )
+}

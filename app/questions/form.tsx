@@ -1,0 +1,73 @@
+import { createMemo, createSignal, flush, For } from 'solid-js'
+import { misfit } from '../../db/commands/fit.ts'
+import type { Field } from '../../db/rows.ts'
+import { createDraft, type Acted } from '../journal/index.ts'
+import { Button } from '../ui/button.tsx'
+import { FieldInput } from './field.tsx'
+import { answerValue, initialValue, readDraft } from './values.ts'
+import { target, type Form, type Value } from './words.ts'
+
+export function FormBody(props: {
+  question: Form
+  ready: boolean
+  submit: (send: () => Promise<Acted>) => void
+}) {
+  const draft = createDraft(() => `answer:${props.question.id}`)
+  const typed = createMemo(() => readDraft(draft.text()))
+  const [checked, setChecked] = createSignal(false)
+
+  const shown = (field: Field) => typed().get(field.id) ?? initialValue(field)
+  const problem = (field: Field) => misfit(field, answerValue(field, shown(field)))
+
+  function change(field: Field, value: Value) {
+    draft.setText(JSON.stringify({ ...Object.fromEntries(typed()), [field.id]: value }))
+  }
+
+  function submit(form: HTMLFormElement) {
+    const { question } = props
+    if (question.fields.some(problem)) {
+      setChecked(true)
+      flush()
+      form.querySelector<HTMLElement>('[data-invalid] :is(input, textarea)')?.focus()
+      return
+    }
+    const fields = Object.fromEntries(
+      question.fields.flatMap((field) => {
+        const value = answerValue(field, shown(field))
+        return value === undefined ? [] : [[field.id, value] as const]
+      }),
+    )
+    setChecked(false)
+    props.submit(() =>
+      draft.send(() => ({ type: 'question.answer', ...target(question), answer: { fields } })),
+    )
+  }
+
+  return (
+    <form
+      class="stack"
+      novalidate
+      onSubmit={(event) => {
+        event.preventDefault()
+        submit(event.currentTarget)
+      }}
+    >
+      <For each={props.question.fields} keyed={(field) => field.id}>
+        {(field) => (
+          <FieldInput
+            field={field()}
+            value={shown(field())}
+            error={checked() ? problem(field()) : null}
+            titled={field().label === props.question.title}
+            onChange={(value) => change(field(), value)}
+          />
+        )}
+      </For>
+      <div class="question-actions">
+        <Button type="submit" variant="primary" disabled={!props.ready}>
+          Submit
+        </Button>
+      </div>
+    </form>
+  )
+}

@@ -1,0 +1,37 @@
+import './questions.css'
+import { Ban, Check, CheckCheck, Smartphone, TriangleAlert } from 'lucide'
+import { createMemo } from 'solid-js'
+import type { QuestionView } from '../../db/phone/views.ts'
+import { Icon, type IconNode } from '../ui/icon.tsx'
+import { answerInWords } from './words.ts'
+
+function progress(question: QuestionView): { icon: IconNode; words: string; tone?: string } {
+  if (question.predicted) return { icon: Smartphone, words: 'Saved on this phone' }
+  if (question.state === 'open') return { icon: Ban, words: 'The agent stopped before it was answered' }
+  if (!question.by) return { icon: Ban, words: 'No longer needs an answer' }
+  const by = `${question.answer ? 'Answered' : 'Dismissed'} on ${question.by}`
+  if (question.told === 'confirmed') return { icon: CheckCheck, words: `${by} · With the agent`, tone: 'ok' }
+  if (question.told !== 'unconfirmed') return { icon: Check, words: `${by} · Received` }
+  return { icon: TriangleAlert, words: `${by} · Unconfirmed: the agent may not have it`, tone: 'warn' }
+}
+
+/** A closed question, and how far its answer has really got. */
+export function Outcome(props: { question: QuestionView }) {
+  const state = createMemo(() => progress(props.question))
+  const answer = () => {
+    const { question } = props
+    if (question.answer) return answerInWords(question.answer, question)
+    return question.predicted || question.by ? 'Dismissed' : 'Closed'
+  }
+  return (
+    <div class={['outcome', state().tone]} role="status">
+      <Icon icon={state().icon} size={18} />
+      <div>
+        <p class="truncate">
+          <strong>{answer()}</strong> <span class="muted">{props.question.title}</span>
+        </p>
+        <p class="small muted">{state().words}</p>
+      </div>
+    </div>
+  )
+}

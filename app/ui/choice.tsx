@@ -1,0 +1,33 @@
+import { createUniqueId } from 'solid-js'
+
+/** A native radio or checkbox in a row that is one large target. */
+export function Choice(props: {
+  type: 'radio' | 'checkbox'
+  name?: string
+  label: string
+  description?: string
+  checked: boolean
+  disabled?: boolean
+  onChange: (checked: boolean) => void
+}) {
+  const id = createUniqueId()
+  return (
+    <label class="choice">
+      <input
+        type={props.type}
+        name={props.name}
+        aria-labelledby={`${id}-label`}
+        aria-describedby={`${id}-hint`}
+        checked={props.checked}
+        disabled={props.disabled}
+        onChange={(event) => props.onChange(event.currentTarget.checked)}
+      />
+      <span>
+        <span id={`${id}-label`}>{props.label}</span>
+        <span id={`${id}-hint`} class="muted small">
+          {props.description}
+        </span>
+      </span>
+    </label>
+  )
+}
