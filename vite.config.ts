@@ -9,7 +9,10 @@ const withoutSpareWorkers = (): Plugin => ({
   transform: {
     filter: { id: /sqlite-wasm\/dist\// },
     handler: (code) =>
-      code.replaceAll(/new URL\("sqlite3-(worker1\.mjs|opfs-async-proxy\.js)", import\.meta\.url\)/g, 'undefined'),
+      code.replaceAll(
+        /new URL\("sqlite3-(worker1\.mjs|opfs-async-proxy\.js)", import\.meta\.url\)/g,
+        'undefined',
+      ),
   },
 })
 
@@ -21,7 +24,10 @@ const pwa = VitePWA({
   // Without its cookies, the manifest's request is turned away by a proxy that asks for a login.
   useCredentials: true,
   includeManifestIcons: false,
-  injectManifest: { globPatterns: ['index.html', 'icon.svg', 'icon-192.png', 'assets/*'], rollupFormat: 'iife' },
+  injectManifest: {
+    globPatterns: ['index.html', 'icon.svg', 'icon-192.png', 'assets/*'],
+    rollupFormat: 'iife',
+  },
   manifest: {
     name: 'Wilco',
     short_name: 'Wilco',
@@ -54,5 +60,10 @@ export default defineConfig({
   optimizeDeps: { exclude: ['@sqlite.org/sqlite-wasm'] },
   worker: { format: 'es', plugins: () => [withoutSpareWorkers()] },
   // The content security policy allows no data: URLs for inlined assets.
-  build: { outDir: '../dist/app', emptyOutDir: true, assetsInlineLimit: 0, modulePreload: { polyfill: false } },
+  build: {
+    outDir: '../dist/app',
+    emptyOutDir: true,
+    assetsInlineLimit: 0,
+    modulePreload: { polyfill: false },
+  },
 })

@@ -86,7 +86,9 @@ const codes = { ioError: 10, corrupt: 11, full: 13, notADatabase: 26 }
 
 function hasCode(error: unknown, ...wanted: number[]): boolean {
   if (!(error instanceof Error)) return false
-  return 'resultCode' in error ? wanted.includes(Number(error.resultCode) & 0xff) : hasCode(error.cause, ...wanted)
+  return 'resultCode' in error
+    ? wanted.includes(Number(error.resultCode) & 0xff)
+    : hasCode(error.cause, ...wanted)
 }
 
 export function isDamage(error: unknown): boolean {
@@ -95,5 +97,8 @@ export function isDamage(error: unknown): boolean {
 
 /** The pool reports a full quota as an I/O error. */
 export function isFull(error: unknown): boolean {
-  return hasCode(error, codes.ioError, codes.full) || (error instanceof Error && error.name === 'QuotaExceededError')
+  return (
+    hasCode(error, codes.ioError, codes.full) ||
+    (error instanceof Error && error.name === 'QuotaExceededError')
+  )
 }

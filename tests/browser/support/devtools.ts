@@ -40,7 +40,8 @@ export async function connect(address: string) {
   // A killed browser resets the connection.
   socket.on('error', () => {})
   socket.on('close', () => {
-    for (const request of waiting.values()) request.reject(new Error(`${request.method}: the browser is gone`))
+    for (const request of waiting.values())
+      request.reject(new Error(`${request.method}: the browser is gone`))
   })
   function send(method: string, params = {}, sessionId?: string) {
     return new Promise((resolve, reject) => {

@@ -48,7 +48,8 @@ export function findChromium() {
 }
 
 export function findFirefox() {
-  const path = fromSetting('WILCO_FIREFOX') ?? onPath('firefox-esr', 'firefox') ?? installWithApt('firefox-esr')
+  const path =
+    fromSetting('WILCO_FIREFOX') ?? onPath('firefox-esr', 'firefox') ?? installWithApt('firefox-esr')
   if (!path) throw new Error('Firefox was not found. Install it, or set WILCO_FIREFOX to its program.')
   return path
 }

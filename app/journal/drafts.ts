@@ -1,0 +1,161 @@
+import { createMemo, onCleanup, type Accessor } from 'solid-js'
+import type { Command } from '../../db/commands/schemas.ts'
+import type { Draft } from '../../db/phone/views.ts'
+import { findStaged } from '../../worker/staging/index.ts'
+import { act, newId, type Acted } from './actions.ts'
+import { journal } from './connection.ts'
+import { createCell, onNotice } from './live.ts'
+import { readLocal, removeLocal, writeLocal } from './local.ts'
+
+const SAVE_MS = 250
+
+export type DraftContent = Omit<Draft, 'key' | 'id' | 'chat'>
+
+/** Keystrokes that the journal does not have yet. */
+type Jotted = Draft & { sending?: true }
+
+const isEmpty = ({ text, images, fields, version }: Draft) => !text && !images?.length && !fields && !version
+
+/**
+ * One draft. Each keystroke is jotted in localStorage at once, and moves to the journal soon after.
+ * It carries its command's id, so after a reload it shows exactly when that id is neither staged nor saved.
+ */
+class Slot {
+  readonly draft
+  readonly loaded = createCell(false)
+  readonly #key: string
+  readonly #chat: string | null
+  readonly #note: string
+  #edits = 0
+  #timer: number | undefined
+  #sending: { edits: number; acted: Promise<Acted> } | null = null
+
+  constructor(key: string, chat: string | null) {
+    this.#key = key
+    this.#chat = chat
+    this.#note = `draft:${key}`
+    const jotted = readLocal<Jotted>(this.#note)
+    this.draft = createCell<Draft>(jotted && !jotted.sending ? jotted : this.#blank())
+  }
+
+  async load(): Promise<void> {
+    if (this.#timer !== undefined || this.#sending) return
+    const edits = this.#edits
+    const jotted = readLocal<Jotted>(this.#note)
+    const found: Jotted | null = jotted ?? (await journal('draft', this.#key))
+    // In this order, since a command leaves staging only after it has its receipt.
+    const spent = found && ((await findStaged(found.id)) ?? (await journal('receipt', found.id)))
+    this.loaded.write(true)
+    if (edits !== this.#edits) return
+    if (found && !spent) {
+      const { sending, ...draft } = found
+      this.draft.write(draft)
+      if (jotted && !sending) this.#saveSoon()
+    } else if (found && jotted) {
+      this.#forget(jotted)
+      this.draft.write(this.#blank())
+      // The journal may hold a later draft.
+      if (!readLocal(this.#note)) await this.load()
+    } else if (!isEmpty(this.draft.now)) this.draft.write(this.#blank())
+  }
+
+  update(content: Partial<DraftContent>): void {
+    this.#edits++
+    this.#jot({ ...this.draft.now, ...content })
+  }
+
+  clear(): void {
+    this.#edits++
+    this.#jot(this.#blank())
+  }
+
+  send(build: (text: string, images: string[]) => Command): Promise<Acted> {
+    if (this.#sending?.edits === this.#edits) return this.#sending.acted
+    const sent = this.draft.now
+    const command = build(sent.text, sent.images ?? [])
+    clearTimeout(this.#timer)
+    this.#timer = undefined
+    writeLocal(this.#note, { ...sent, sending: true })
+    this.draft.write(this.#blank())
+    const acted: Promise<Acted> = act(command, { id: sent.id }).then((answer) => {
+      if (this.#sending?.acted === acted) this.#sending = null
+      if (answer.ok) this.#forget(sent)
+      else this.#putBack(answer.problem.code === 'id_conflict' ? { ...sent, id: newId() } : sent)
+      return answer
+    })
+    this.#sending = { edits: ++this.#edits, acted }
+    return acted
+  }
+
+  #putBack(sent: Draft): void {
+    const { text, images = [] } = this.draft.now
+    this.#edits++
+    this.#jot({
+      ...sent,
+      text: text ? `${sent.text}\n${text}` : sent.text,
+      images: [...(sent.images ?? []), ...images],
+    })
+  }
+
+  #blank(): Draft {
+    return { key: this.#key, id: newId(), chat: this.#chat, text: '' }
+  }
+
+  #jot(draft: Draft): void {
+    this.draft.write(draft)
+    writeLocal(this.#note, draft)
+    this.#saveSoon()
+  }
+
+  #forget({ id }: Draft): void {
+    if (readLocal<Jotted>(this.#note)?.id === id) removeLocal(this.#note)
+  }
+
+  #saveSoon(): void {
+    this.#timer ??= window.setTimeout(() => {
+      // On a failure the note stays, and the storage status says why.
+      this.#save().catch(() => (this.#timer = undefined))
+    }, SAVE_MS)
+  }
+
+  async #save(): Promise<void> {
+    const [draft, timer] = [this.draft.now, this.#timer]
+    const saved = isEmpty(draft)
+      ? await journal('clearDraft', this.#key).then(() => true)
+      : await journal('saveDraft', draft)
+    // It was sent meanwhile.
+    if (timer !== this.#timer) return
+    this.#timer = undefined
+    // Another tab sent it while this one typed on.
+    if (!saved) this.#jot({ ...this.draft.now, id: newId() })
+    else if (draft !== this.draft.now) this.#saveSoon()
+    else if (JSON.stringify(readLocal(this.#note)) === JSON.stringify(draft)) removeLocal(this.#note)
+  }
+}
+
+/** What is being typed at `key`. It survives closing, follows other tabs, and goes when `chat` is deleted. */
+export function createDraft(key: Accessor<string>, chat: Accessor<string | null> = () => null) {
+  const [slotKey, slotChat] = [createMemo(key), createMemo(chat)]
+  const slot = createMemo(() => {
+    const name = slotKey()
+    const created = new Slot(name, slotChat())
+    const load = () => void created.load().catch(() => created.loaded.write(true))
+    onCleanup(onNotice(({ all, drafts }) => (all || drafts.includes(name)) && load()))
+    load()
+    return created
+  })
+  const value = () => slot().draft.read()
+  return {
+    value,
+    loaded: () => slot().loaded.read(),
+    id: () => value().id,
+    text: () => value().text,
+    images: () => value().images ?? [],
+    update: (content: Partial<DraftContent>) => slot().update(content),
+    setText: (text: string) => slot().update({ text }),
+    setImages: (images: string[]) => slot().update({ images }),
+    clear: () => slot().clear(),
+    /** Empties the draft, and puts it back if the command is not saved. A double tap sends once. */
+    send: (build: (text: string, images: string[]) => Command) => slot().send(build),
+  }
+}

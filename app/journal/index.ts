@@ -1,0 +1,31 @@
+// All that a screen may ask of the journal. Importing it starts the workers.
+
+export { act, answered, discard, markRead, newId, resolveReplaced, retry, takeBack } from './actions.ts'
+export type { Acted } from './actions.ts'
+export {
+  device,
+  hostInfo,
+  link,
+  linkProblem,
+  pair,
+  refreshHostInfo,
+  renameDevice,
+  unpairAndErase,
+} from './device.ts'
+export type { LinkState } from './device.ts'
+export { createDraft } from './drafts.ts'
+export { watchItems } from './items.ts'
+export { addPhoto, createPhotoUrl } from './photos.ts'
+export {
+  exportJournal,
+  search,
+  watchChat,
+  watchChats,
+  watchInbox,
+  watchOutbox,
+  watchQuestion,
+  watchSummary,
+} from './readers.ts'
+export { applyUpdate, sendsWhenClosed, updateReady } from './service.ts'
+export { rebuilt, storage, storageAdvice, storageUse, type StorageState } from './status.ts'
+export { hostFetch } from '../../worker/staging/index.ts'

@@ -1,0 +1,22 @@
+type Fields = Record<string, unknown>
+
+const isObject = (value: unknown): value is Fields => typeof value === 'object' && value !== null
+
+function idOf(row: unknown): unknown {
+  return isObject(row) ? (row.id ?? idOf(row.question)) : undefined
+}
+
+/** Gives `next` with each unchanged part replaced by that part of `previous`, so that it is not drawn again. */
+export function share<Value>(previous: unknown, next: Value): Value {
+  if (!isObject(previous) || !isObject(next) || Array.isArray(previous) !== Array.isArray(next)) return next
+  const fields: Fields = next
+  const byId = Array.isArray(previous) ? new Map(previous.map((row) => [idOf(row), row])) : null
+  const keys = Object.keys(fields)
+  let same = keys.length === Object.keys(previous).length
+  for (const key of keys) {
+    const id = byId ? idOf(fields[key]) : undefined
+    fields[key] = share(id === undefined ? previous[key] : byId?.get(id), fields[key])
+    same &&= key in previous && fields[key] === previous[key]
+  }
+  return same ? (previous as Value) : next
+}

@@ -1,0 +1,44 @@
+import type { Notice } from '../../db/phone/views.ts'
+import type { Link } from '../shared/sync/ports.ts'
+import type { Health } from '../storage/store.ts'
+import { scoped } from './home.ts'
+
+export interface Status {
+  link: Link
+  health: Health
+  /** A damaged journal was set aside during this owner's life. */
+  rebuilt: boolean
+}
+
+export interface Changed {
+  type: 'changed'
+  /** Tells a tab that it has already heard this in the reply to its own command. */
+  stamp: number
+  notice: Notice
+}
+
+/** What tabs and workers tell all the others. A broadcast needs no list of listeners to rebuild. */
+export type News =
+  | Changed
+  | { type: 'status'; status: Status }
+  | { type: 'ownerStarted' }
+  | { type: 'storageLost' }
+  | { type: 'staged' }
+  | { type: 'deviceChanged' }
+  | { type: 'erased' }
+
+const channel = new BroadcastChannel(scoped('news'))
+
+/** Reaches every tab and worker but this one. */
+export function publish(news: News): void {
+  channel.postMessage(news)
+}
+
+export function onNews(listener: (news: News) => void): void {
+  channel.addEventListener('message', (event: MessageEvent<News>) => listener(event.data))
+}
+
+/** Carries calls to the owner where there is no SharedWorker. */
+export function callChannel(ownerName: string): BroadcastChannel {
+  return new BroadcastChannel(scoped(`calls:${ownerName}`))
+}

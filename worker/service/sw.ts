@@ -1,0 +1,35 @@
+import { cleanupOutdatedCaches, precacheAndRoute } from 'workbox-precaching'
+import { sendStaged, SYNC_TAG, trySending, unanswered } from './staged.ts'
+
+declare const self: ServiceWorkerGlobalScope
+
+declare global {
+  interface ServiceWorkerGlobalScopeEventMap {
+    sync: ExtendableEvent & { tag: string }
+  }
+}
+
+export type ServiceRequest = 'update' | 'send'
+
+// Routes are in the fragment, so the shell has one address, whatever query a link adds to it.
+precacheAndRoute(self.__WB_MANIFEST, { ignoreURLParametersMatching: [/./] })
+cleanupOutdatedCaches()
+
+// So that the very first visit can already be reloaded offline.
+self.addEventListener('activate', (event) => event.waitUntil(self.clients.claim()))
+
+self.addEventListener('message', (event) => {
+  const request: ServiceRequest = event.data
+  if (request === 'update') event.waitUntil(self.skipWaiting())
+  if (request === 'send') event.waitUntil(sendStaged())
+})
+
+self.addEventListener('sync', (event) => {
+  if (event.tag === SYNC_TAG) event.waitUntil(sendInBackground())
+})
+
+async function sendInBackground(): Promise<void> {
+  await trySending()
+  // A rejection is how the browser is asked to try again later.
+  if ((await unanswered()).length) throw new Error('The host has not answered everything yet.')
+}

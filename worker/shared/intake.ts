@@ -1,0 +1,49 @@
+import type { Submitted } from '../../db/phone/views.ts'
+import { readStaged, unstage } from '../staging/index.ts'
+import type { LentStorage } from './storage.ts'
+
+/** Few enough to keep one call short, since a busy worker is slow to terminate. */
+const AT_ONCE = 50
+
+/**
+ * Moves commands from staging into the journal, in the order in which they were staged, whoever staged
+ * them: this tab, one that died before it could say so, or a notification's button.
+ */
+export class Intake {
+  readonly #storage: LentStorage
+  #upTo = 0
+  #queue: Promise<unknown> = Promise.resolve()
+
+  constructor(storage: LentStorage) {
+    this.#storage = storage
+  }
+
+  inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
+    const result = this.#queue.then(work)
+    this.#queue = result.catch(() => {})
+    return result
+  }
+
+  /** Call it `inTurn`. `fromStart` also submits what was submitted before, for a journal that may have lost it. */
+  async take(fromStart = false): Promise<{ answers: Map<string, Submitted>; complete: boolean }> {
+    if (fromStart) this.#upTo = 0
+    const staged = await readStaged(this.#upTo)
+    const answers = new Map<string, Submitted>()
+    for (let at = 0; at < staged.length && answers.size === at; at += AT_ONCE) {
+      const entries = staged.slice(at, at + AT_ONCE)
+      const submitted = await this.#storage.submit(entries)
+      for (const [index, { id, order = 0 }] of entries.entries()) {
+        const answer = submitted[index]
+        if (!answer) break
+        answers.set(id, answer)
+        this.#upTo = order
+      }
+    }
+    await unstage([...answers].filter(([, answer]) => !waits(answer)).map(([id]) => id))
+    return { answers, complete: answers.size === staged.length }
+  }
+}
+
+function waits(answer: Submitted): boolean {
+  return answer.ok && answer.state === 'waiting'
+}

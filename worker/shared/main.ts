@@ -1,0 +1,17 @@
+import { expose } from 'comlink'
+import { callChannel, onNews, publish } from '../peers/news.ts'
+import { Owner } from './owner.ts'
+
+const owner = new Owner()
+onNews((news) => owner.hear(news))
+
+if ('onconnect' in self) {
+  self.addEventListener('connect', (event) => {
+    if (event instanceof MessageEvent) for (const port of event.ports) expose(owner, port)
+  })
+} else {
+  // With no SharedWorker, the tab that lends storage runs this too, and every tab calls over a channel.
+  expose(owner)
+  expose(owner, callChannel(self.name))
+  publish({ type: 'ownerStarted' })
+}

@@ -1,0 +1,51 @@
+import { database, write, type Staged } from './database.ts'
+
+/** Puts a command behind all the others. Staging an id twice changes nothing. */
+export async function stage({ id, command }: Pick<Staged, 'id' | 'command'>): Promise<void> {
+  await write(['staged'], async (transaction) => {
+    const store = transaction.objectStore('staged')
+    if ((await store.index('id').getKey(id)) === undefined) await store.add({ id, command })
+  })
+}
+
+export async function readStaged(after = 0): Promise<Staged[]> {
+  return (await database()).getAll('staged', IDBKeyRange.lowerBound(after, true))
+}
+
+export async function findStaged(id: string): Promise<Staged | undefined> {
+  return (await database()).getFromIndex('staged', 'id', id)
+}
+
+/** Needs no flush: an entry that a crash brings back only meets its receipt again. */
+export async function unstage(ids: string[]): Promise<void> {
+  if (!ids.length) return
+  await write(
+    ['staged'],
+    (transaction) =>
+      Promise.all(
+        ids.map(async (id) => (await transaction.objectStore('staged').index('id').openCursor(id))?.delete()),
+      ),
+    'relaxed',
+  )
+}
+
+/** Marks entries, and gives them as they then stand. */
+export function mark(ids: string[], marks: Pick<Staged, 'held' | 'answered'>): Promise<Staged[]> {
+  return write(['staged'], async (transaction) => {
+    const store = transaction.objectStore('staged')
+    const found = await Promise.all(ids.map((id) => store.index('id').get(id)))
+    const marked = found.filter((entry) => entry !== undefined).map((entry) => ({ ...entry, ...marks }))
+    await Promise.all(marked.map((entry) => store.put(entry)))
+    return marked
+  })
+}
+
+/** Removes a command that could not be saved. False if the service worker has sent it meanwhile. */
+export function withdraw(id: string): Promise<boolean> {
+  return write(['staged'], async (transaction) => {
+    const cursor = await transaction.objectStore('staged').index('id').openCursor(id)
+    if (cursor?.value.left) return false
+    await cursor?.delete()
+    return true
+  })
+}

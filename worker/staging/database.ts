@@ -1,0 +1,76 @@
+import { openDB, type DBSchema, type IDBPDatabase, type StoreNames } from 'idb'
+import type { HostInfo, Paired } from '../../db/api.ts'
+import type { Command } from '../../db/commands/schemas.ts'
+import type { Cursor } from '../../db/sync/wire.ts'
+import { scoped } from '../peers/home.ts'
+
+export interface Staged {
+  id: string
+  command: Command
+  /** Given by IndexedDB, and never reused. */
+  order?: number
+  /** The service worker has sent it, so it may have reached the host. */
+  left?: boolean
+  /** The service worker has had the host's answer, which the journal has yet to hear. */
+  answered?: boolean
+  /** It is being taken back, so the service worker must stop short of it. */
+  held?: boolean
+}
+
+export interface Facts {
+  device?: Paired
+  hostInfo?: HostInfo
+  /** The last outbox request's number. */
+  number?: number
+  cursor?: Cursor | null
+}
+
+interface Schema extends DBSchema {
+  staged: { key: number; value: Staged; indexes: { id: string } }
+  photos: { key: string; value: { blob: Blob; at: number }; indexes: { at: number } }
+  facts: { key: 'facts'; value: Facts }
+}
+
+let connection: Promise<IDBPDatabase<Schema>> | null = null
+
+export function database(): Promise<IDBPDatabase<Schema>> {
+  const forget = () => (connection = null)
+  connection ??= openDB<Schema>(scoped('staging'), 1, {
+    upgrade(created) {
+      const staged = created.createObjectStore('staged', { keyPath: 'order', autoIncrement: true })
+      staged.createIndex('id', 'id', { unique: true })
+      created.createObjectStore('photos').createIndex('at', 'at')
+      created.createObjectStore('facts')
+    },
+    blocking(_current, _wanted, event) {
+      if (event.target instanceof IDBDatabase) event.target.close()
+      forget()
+    },
+    // The browser closes the connection when it evicts this origin's data.
+    terminated: forget,
+  }).catch((error: unknown) => {
+    forget()
+    throw error
+  })
+  return connection
+}
+
+const begin = async <Name extends StoreNames<Schema>>(stores: Name[], durability: IDBTransactionDurability) =>
+  (await database()).transaction(stores, 'readwrite', { durability })
+
+/** One transaction, which by default is on the disk before this resolves. */
+export async function write<Name extends StoreNames<Schema>, Result>(
+  stores: Name[],
+  work: (transaction: Awaited<ReturnType<typeof begin<Name>>>) => Promise<Result>,
+  durability: IDBTransactionDurability = 'strict',
+): Promise<Result> {
+  const transaction = await begin(stores, durability)
+  const [result] = await Promise.all([work(transaction), transaction.done])
+  return result
+}
+
+export async function eraseStaging(): Promise<void> {
+  await write(['staged', 'photos', 'facts'], (transaction) =>
+    Promise.all([...transaction.objectStoreNames].map((name) => transaction.objectStore(name).clear())),
+  )
+}

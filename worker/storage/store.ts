@@ -1,0 +1,116 @@
+import { sha256 } from '@noble/hashes/sha2.js'
+import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js'
+import type { Database, SAHPoolUtil } from '@sqlite.org/sqlite-wasm'
+import { PhoneJournal } from '../../db/phone/journal.ts'
+import { emptyNotice, type Notice, type Submitted } from '../../db/phone/views.ts'
+import { messageOf } from '../../db/sql.ts'
+import type { Staged } from '../staging/index.ts'
+import { wasmSql } from './driver.ts'
+import * as file from './file.ts'
+
+export type Health = 'opening' | 'ready' | 'no_opfs' | 'full' | 'failed'
+
+export type Method = {
+  [Name in keyof PhoneJournal]: PhoneJournal[Name] extends (...args: never[]) => unknown ? Name : never
+}[keyof PhoneJournal]
+
+export type Outcome<Value> = { notice: Notice | null; rebuilt: boolean } & (
+  | { ok: true; value: Value }
+  | { ok: false; health: Health; detail: string }
+)
+
+class NoOpfs extends Error {}
+
+/** The phone's journal in its file. Nothing here waits between a transaction's first and last statement. */
+export class Store {
+  #pool: SAHPoolUtil | null = null
+  #database: Database | null = null
+  #journal: PhoneJournal | null = null
+  #queue: Promise<unknown> = Promise.resolve()
+
+  call(method: Method, args: unknown[]): Promise<Outcome<unknown>> {
+    return this.#run((journal) => Reflect.apply(journal[method], journal, args))
+  }
+
+  /** Stops at the first that cannot be written, so that none overtakes another. */
+  async submit(entries: Staged[]): Promise<Outcome<void> & { submitted: Submitted[] }> {
+    let submitted: Submitted[] = []
+    const outcome = await this.#run((journal) => {
+      submitted = []
+      for (const { id, command, left } of entries) submitted.push(journal.submit(id, command, left))
+    })
+    return { ...outcome, submitted }
+  }
+
+  erase(): Promise<void> {
+    return this.#inTurn(async () => {
+      this.#close()
+      file.removeDatabase(await this.#openPool())
+      await file.removeDamaged()
+    })
+  }
+
+  /** Lets go of the file for good. Calls that come later are never answered, so they go to the next lender. */
+  release(): Promise<void> {
+    const released = this.#inTurn(async () => {
+      this.#close()
+      this.#pool?.pauseVfs()
+    })
+    this.#queue = new Promise(() => {})
+    return released
+  }
+
+  #inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
+    const result = this.#queue.then(work)
+    this.#queue = result.catch(() => {})
+    return result
+  }
+
+  #run<Value>(work: (journal: PhoneJournal) => Value): Promise<Outcome<Value>> {
+    return this.#inTurn(async () => {
+      let rebuilt = false
+      const notice = () => (rebuilt ? { ...emptyNotice(), all: true } : (this.#journal?.takeNotice() ?? null))
+      const attempt = async () => work(this.#journal ?? (await this.#open()))
+      try {
+        const value = await attempt().catch(async (error: unknown) => {
+          if (!file.isDamage(error)) throw error
+          await this.#setAside()
+          rebuilt = true
+          return attempt()
+        })
+        return { ok: true, value, notice: notice(), rebuilt }
+      } catch (error) {
+        const health = error instanceof NoOpfs ? 'no_opfs' : file.isFull(error) ? 'full' : 'failed'
+        return { ok: false, health, detail: messageOf(error), notice: notice(), rebuilt }
+      }
+    })
+  }
+
+  async #openPool(): Promise<SAHPoolUtil> {
+    if (!this.#pool && !(await file.hasOpfs()))
+      throw new NoOpfs('This browser offers no private file system.')
+    return (this.#pool ??= await file.openPool())
+  }
+
+  async #open(): Promise<PhoneJournal> {
+    this.#database ??= file.openDatabase(await this.#openPool())
+    return (this.#journal = new PhoneJournal(wasmSql(this.#database), {
+      now: Date.now,
+      sha256: (text) => bytesToHex(sha256(utf8ToBytes(text))),
+    }))
+  }
+
+  #close(): void {
+    this.#database?.close()
+    this.#database = this.#journal = null
+  }
+
+  /** The host has the rest, and staging has the outbox. */
+  async #setAside(): Promise<void> {
+    const pool = await this.#openPool()
+    this.#close()
+    // With no room for the copy, an app that works matters more.
+    await file.keepDamaged(pool).catch(reportError)
+    file.removeDatabase(pool)
+  }
+}
