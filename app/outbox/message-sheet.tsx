@@ -1,5 +1,6 @@
 import { createSignal, Show } from 'solid-js'
 import type { ChatView, OutboxEntry } from '../../db/phone/views.ts'
+import { message } from '../chat/context.ts'
 import { act, discard, newId } from '../journal/index.ts'
 import { Button } from '../ui/button.tsx'
 import { Sheet } from '../ui/sheet.tsx'
@@ -20,11 +21,7 @@ export function MessageSheet(props: {
     const { entry, view } = props
     const text = form.querySelector('textarea')?.value ?? ''
     const images = entry.command.type === 'message.send' ? entry.command.images : undefined
-    const seen = { epoch: view.chat.epoch, pause: view.chat.pause?.id ?? null }
-    const acted = await act(
-      { type: 'message.send', chat: view.chat.id, text, ...(images && { images }), seen },
-      { id },
-    )
+    const acted = await act(message(view, text, images), { id })
     if (!acted.ok) return setProblem(acted.problem.detail)
     props.onClose()
     toast('Added to the queue')

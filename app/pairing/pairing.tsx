@@ -4,7 +4,6 @@ import { createEffect, createSignal, lazy, Loading, Show } from 'solid-js'
 import { defaultDeviceName, installed, iOS } from '../install/platform.ts'
 import { InstallGuide } from '../install/guide.tsx'
 import { device, hostFetch, link, pair } from '../journal/index.ts'
-import { keepSubscribed } from '../push/subscription.ts'
 import { navigate } from '../shell/router.ts'
 import { Banner } from '../ui/banner.tsx'
 import { Button } from '../ui/button.tsx'
@@ -44,7 +43,6 @@ export function PairingScreen(props: { code?: string }) {
     setBusy(false)
     if (!paired.ok) return setProblem(paired.problem.detail)
     navigate('#/', { replace: true })
-    void keepSubscribed()
   }
 
   async function follow(code: string) {

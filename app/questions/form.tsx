@@ -1,5 +1,5 @@
 import { createMemo, createSignal, flush, For } from 'solid-js'
-import { misfit } from '../../db/commands/fit.ts'
+import { fieldMisfit } from '../../db/commands/fit.ts'
 import type { Field } from '../../db/rows.ts'
 import { createDraft, type Acted } from '../journal/index.ts'
 import { Button } from '../ui/button.tsx'
@@ -17,7 +17,10 @@ export function FormBody(props: {
   const [checked, setChecked] = createSignal(false)
 
   const shown = (field: Field) => typed().get(field.id) ?? initialValue(field)
-  const problem = (field: Field) => misfit(field, answerValue(field, shown(field)))
+  function problem(field: Field) {
+    const reason = fieldMisfit(field, answerValue(field, shown(field)))
+    return reason && `This ${reason}.`
+  }
 
   function change(field: Field, value: Value) {
     draft.setText(JSON.stringify({ ...Object.fromEntries(typed()), [field.id]: value }))

@@ -1,5 +1,6 @@
+import { inWords } from '../../db/commands/fit.ts'
 import type { Answer } from '../../db/commands/schemas.ts'
-import type { Field, Option, Question } from '../../db/rows.ts'
+import type { Option, Question } from '../../db/rows.ts'
 
 export type Permission = Extract<Question, { kind: 'permission' }>
 export type Form = Extract<Question, { kind: 'form' }>
@@ -18,29 +19,11 @@ export function optionName(option: Option, offered: Option[]): string {
   return lasting ? 'Never allow' : 'Deny'
 }
 
-function valueInWords(field: Field | undefined, value: Value): string {
-  if (typeof value === 'boolean') return value ? 'Yes' : 'No'
-  const options = field && 'options' in field ? field.options : []
-  return [value]
-    .flat()
-    .map((one) => options.find(({ id }) => id === one)?.label ?? one)
-    .join(', ')
-}
-
 export function answerInWords(answer: Answer, question: Question | null | undefined): string {
-  if ('option' in answer) {
-    const offered = question?.kind === 'permission' ? question.options : []
-    const option = offered.find(({ id }) => id === answer.option)
-    return [option ? optionName(option, offered) : answer.option, answer.note].filter(Boolean).join(': ')
-  }
-  const fields = question?.kind === 'form' ? question.fields : []
-  return Object.entries(answer.fields)
-    .map(([id, value]) => {
-      const field = fields.find((one) => one.id === id)
-      const words = valueInWords(field, value)
-      return fields.length === 1 ? words : `${field?.label ?? id}: ${words}`
-    })
-    .join('\n')
+  // The question is missing once its chat has been deleted.
+  const given = 'option' in answer ? answer.option : Object.values(answer.fields).join('\n')
+  const note = 'option' in answer ? answer.note : undefined
+  return [(question && inWords(question, answer)) || given, note].filter(Boolean).join(': ')
 }
 
 /** What a question command names: the question as the person saw it. */

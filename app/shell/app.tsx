@@ -7,6 +7,7 @@ import { device, watchSummary } from '../journal/index.ts'
 import { NewChatScreen } from '../new-chat/new-chat.tsx'
 import { OutboxScreen } from '../outbox/outbox.tsx'
 import { PairingScreen } from '../pairing/pairing.tsx'
+import { watchPush } from '../push/upkeep.ts'
 import { Confirmations } from '../ui/confirm.tsx'
 import { Empty } from '../ui/empty.tsx'
 import { Screen } from '../ui/screen.tsx'
@@ -22,6 +23,7 @@ const SettingsScreen = lazy(async () => ({
 }))
 
 export function App() {
+  watchPush()
   const pairing = () => device() === null || (device() !== undefined && route().section === 'pair')
   return (
     <>
