@@ -1,5 +1,5 @@
 import { home } from '../../worker/peers/home.ts'
-import type { ServiceRequest } from '../../worker/service/sw.ts'
+import type { ServiceRequest } from '../../worker/peers/news.ts'
 import { listen, unsupported } from './connection.ts'
 import { createCell } from './live.ts'
 

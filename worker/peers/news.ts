@@ -27,6 +27,9 @@ export type News =
   | { type: 'deviceChanged' }
   | { type: 'erased' }
 
+/** What a tab asks of the service worker, by a message of its own, since a broadcast would not wake it. */
+export type ServiceRequest = 'update' | 'send'
+
 const channel = new BroadcastChannel(scoped('news'))
 
 /** Reaches every tab and worker but this one. */

@@ -1,4 +1,5 @@
 import { cleanupOutdatedCaches, precacheAndRoute } from 'workbox-precaching'
+import type { ServiceRequest } from '../peers/news.ts'
 import { sendStaged, SYNC_TAG, trySending, unanswered } from './staged.ts'
 
 declare const self: ServiceWorkerGlobalScope
@@ -8,8 +9,6 @@ declare global {
     sync: ExtendableEvent & { tag: string }
   }
 }
-
-export type ServiceRequest = 'update' | 'send'
 
 // Routes are in the fragment, so the shell has one address, whatever query a link adds to it.
 precacheAndRoute(self.__WB_MANIFEST, { ignoreURLParametersMatching: [/./] })
