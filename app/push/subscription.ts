@@ -82,9 +82,7 @@ function inTurn(work: () => Promise<void>): Promise<void> {
 export async function ask<Answer>(method: string, path: string, body?: object): Promise<Answer> {
   const response = await hostFetch(path, {
     method,
-    headers: { 'content-type': 'application/json' },
     body: body && JSON.stringify(body),
-    signal: AbortSignal.timeout(30_000),
   }).catch(() => null)
   const answer: (Answer & Partial<Problem>) | null = await response?.json().catch(() => null)
   if (answer && response?.ok) return answer

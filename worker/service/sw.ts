@@ -20,7 +20,7 @@ self.addEventListener('activate', (event) => event.waitUntil(self.clients.claim(
 self.addEventListener('message', (event) => {
   const request: ServiceRequest = event.data
   if (request === 'update') event.waitUntil(self.skipWaiting())
-  if (request === 'send') event.waitUntil(sendStaged())
+  if (request === 'send') event.waitUntil(sendStaged().then(reportAnswers))
 })
 
 self.addEventListener('sync', (event) => {

@@ -3,6 +3,8 @@ import { press } from './answer.ts'
 import { renew } from './renew.ts'
 import { setBadge, show, type Shown } from './show.ts'
 
+export { reportAnswers } from './answer.ts'
+
 declare const self: ServiceWorkerGlobalScope
 
 /** Browsers end the subscription of an app that takes a push and shows nothing. */
@@ -16,19 +18,21 @@ const unreadable: PushMessage = {
   buttons: [],
 }
 
-self.addEventListener('push', (event) => {
-  const message = read(event.data)
-  event.waitUntil(Promise.all([show(message), setBadge(message.badge)]))
-})
+export function listenForPush(): void {
+  self.addEventListener('push', (event) => {
+    const message = read(event.data)
+    event.waitUntil(Promise.all([show(message), setBadge(message.badge)]))
+  })
 
-self.addEventListener('notificationclick', (event) => {
-  const shown: Shown = { ...unreadable, ...event.notification.data }
-  const button = shown.buttons.find(({ action }) => action === event.action)
-  if (!button) event.notification.close()
-  event.waitUntil(button ? press(shown, button) : open(shown.link))
-})
+  self.addEventListener('notificationclick', (event) => {
+    const shown: Shown = { ...unreadable, ...event.notification.data }
+    const button = shown.buttons.find(({ action }) => action === event.action)
+    if (!button) event.notification.close()
+    event.waitUntil(button ? press(shown, button) : open(shown.link))
+  })
 
-self.addEventListener('pushsubscriptionchange', (event) => event.waitUntil(renew()))
+  self.addEventListener('pushsubscriptionchange', (event) => event.waitUntil(renew()))
+}
 
 function read(data: PushMessageData | null): PushMessage {
   try {

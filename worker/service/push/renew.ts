@@ -11,6 +11,5 @@ export async function renew(): Promise<void> {
     const { key }: PushStatus = await (await hostFetch('push')).json()
     subscription = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: key })
   }
-  const headers = { 'content-type': 'application/json' }
-  await hostFetch('push', { method: 'PUT', headers, body: JSON.stringify(subscription) })
+  await hostFetch('push', { method: 'PUT', body: JSON.stringify(subscription) })
 }
