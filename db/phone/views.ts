@@ -33,7 +33,9 @@ export interface ChatEntry {
 export interface ChatView {
   chat: Chat
   offer: Offer | null
+  /** The live run, and the latest one whether alive or not. */
   run: Run | null
+  latest: Run | null
   working: boolean
   turn: Turn | null
   pause: Pause | null
@@ -101,9 +103,12 @@ export interface ItemRange {
   limit?: number
 }
 
+/** A predicted item, as from Send now, has a position past every real one. */
+export type ItemView = Item & { predicted?: true }
+
 export interface ItemPage {
   /** Oldest first, with streamed text joined. */
-  items: Item[]
+  items: ItemView[]
   older: boolean
   newer: boolean
 }

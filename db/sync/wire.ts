@@ -2,7 +2,7 @@ import * as z from 'zod/mini'
 import type { Result } from '../commands/schemas.ts'
 import { refuse, statusOf, type Problem, type Refusal } from '../problem.ts'
 import type { Chunk, Rows, Table } from '../rows.ts'
-import type { Tombstone } from './tombstones.ts'
+import type { Tombstone } from '../store/write.ts'
 
 /** Raised whenever a message below changes shape. Each side refuses any other. */
 export const WIRE = 1
@@ -29,7 +29,8 @@ const batch = z.object({
   /** Nothing runs if this is a cursor of another journal, or of a future that a restore undid. */
   cursor: z.nullable(cursor),
   requests: z.array(z.object({ id: z.string(), body: z.unknown() })).check(z.maxLength(MAX_BATCH)),
-  more: z.boolean(),
+  /** The chats with commands still to come, which do not drain meanwhile. */
+  more: z.array(name).check(z.maxLength(MAX_BATCH)),
   /** False for a sender with no copy to keep, such as the service worker. */
   page: z.boolean(),
   gap: z.optional(gap),
@@ -66,7 +67,7 @@ export interface Page {
   cursor: Cursor
   /** `after` is not of this journal's past, so the page starts from nothing. */
   reset: boolean
-  tombstones: Stamped<Tombstone>[]
+  tombstones: Tombstone[]
   rows: PageRows
   chunks: Stamped<Chunk>[]
   /** The caller's own. */
@@ -90,7 +91,7 @@ export type Verdict = { id: string } & ({ ok: true; replayed: boolean; result: R
 
 export interface BatchReply {
   wire: typeof WIRE
-  /** Set when nothing ran because the host has seen this higher request number. */
+  /** Set when nothing ran because the host has already seen this request number, which is no lower. */
   overtakenBy: number | null
   /** A request with no verdict, or a retryable one, still waits. */
   verdicts: Verdict[]
@@ -116,7 +117,7 @@ const page = z.object({
   after: z.nullable(cursor),
   cursor,
   reset: z.boolean(),
-  tombstones: stamped({}),
+  tombstones: z.array(z.object({ seq: count, chat: z.string(), first: z.nullable(count), last: z.nullable(count) })),
   rows: z.object({ chats: rows, offers: rows, runs: rows, cards: rows, questions: rows, items: rows }),
   chunks: stamped({ item: z.string(), chat: z.string(), offset: count, text: z.string() }),
   receipts: z.array(z.object({ id: z.string(), hash: z.string(), result })),

@@ -1,0 +1,22 @@
+import type { Sql } from '../sql.ts'
+import { FORMAT } from '../store/schema.ts'
+import { readItems } from '../store/view.ts'
+import { readDrafts } from './drafts.ts'
+import type { Prediction } from './prediction.ts'
+import type { OutboxEntry } from './views.ts'
+
+/** All that the phone holds, as JSON: the host's rows as they are, and beside them what is not sent yet. */
+export function exportJournal(sql: Sql, { host }: Prediction, outbox: OutboxEntry[]): string {
+  const questions = sql.all<{ data: string }>('SELECT data FROM questions')
+  return JSON.stringify({
+    format: FORMAT,
+    chats: host.chats().map((chat) => ({
+      ...chat,
+      cards: host.waiting(chat.id),
+      items: readItems(sql, 'chat = ? ORDER BY position', chat.id),
+    })),
+    questions: questions.map(({ data }): unknown => JSON.parse(data)),
+    outbox,
+    drafts: readDrafts(sql),
+  })
+}

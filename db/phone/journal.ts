@@ -1,0 +1,232 @@
+import { canonical } from '../canonical.ts'
+import { chatOf, checkId, parse } from '../commands/index.ts'
+import type { Command } from '../commands/schemas.ts'
+import { newerJournal, refuse, type Problem } from '../problem.ts'
+import { transaction, type Sql } from '../sql.ts'
+import { migrate } from '../store/schema.ts'
+import { readCopy } from '../sync/copy.ts'
+import type { BatchReply, Cursor, Gap, History, Page } from '../sync/wire.ts'
+import { planBatch, type BatchLimits, type Plan } from './batch.ts'
+import { removeDrafts, writeDraft } from './drafts.ts'
+import { raiseMark } from './marks.ts'
+import { end, receiveHistory, receivePage, receiveVerdict } from './news.ts'
+import { isUnconfirmed, subjectOf } from './outbox.ts'
+import { thisPhone } from './prediction.ts'
+import { PhoneReader } from './reader.ts'
+import { enqueue, markLeft, readReceipt, savedOf, troubledReceipts, type OpenReceipt } from './receipts.ts'
+import { phoneMigrations } from './schema.ts'
+import { Tally } from './tally.ts'
+import type { Draft, Notice, Submitted } from './views.ts'
+
+export interface PhoneWorld {
+  now(): number
+  /** In lower-case hex. */
+  sha256(text: string): string
+}
+
+export interface Progress {
+  cursor: Cursor | null
+  /** The history to ask for next. */
+  gap: Gap | null
+}
+
+const conflict = refuse('id_conflict', 'This id was already used for another command. Use a new id.')
+
+/**
+ * The phone's journal. Each method is one whole transaction over plain data, and is safe to repeat: the
+ * worker that runs it may die before its caller hears back. A storage fault throws, and changes nothing.
+ */
+export class PhoneJournal extends PhoneReader {
+  readonly #world: PhoneWorld
+  #notice: Notice | null = null
+  /** The chats whose items the prediction changed when tabs were last told. */
+  #predictedTranscripts: ReadonlySet<string> | null = null
+
+  constructor(sql: Sql, world: PhoneWorld) {
+    super(sql, migrate(sql, phoneMigrations) === 'newer')
+    this.#world = world
+  }
+
+  /** What has changed since this was last called. */
+  takeNotice(): Notice | null {
+    const notice = this.#notice
+    this.#notice = null
+    if (!notice || notice.chats.length === 0) return notice
+    const [before, now] = [this.#predictedTranscripts, this.predict().view.transcripts]
+    this.#predictedTranscripts = new Set(now)
+    const affected = notice.chats.filter((chat) => !before || before.has(chat) || now.has(chat))
+    return { ...notice, transcripts: [...new Set([...notice.transcripts, ...affected])] }
+  }
+
+  /** Saves a command for the host to judge. `left` says that the service worker may already have sent it. */
+  submit(id: string, body: Command, left = false): Submitted {
+    const refusal = this.newer ? newerJournal : checkId(id)
+    if (refusal) return refusal
+    const hash = this.#world.sha256(canonical(body))
+    const known = readReceipt(this.sql, id)
+    if (known) {
+      if (known.hash !== hash) return conflict
+      if (left && !known.left) this.#depart([known])
+      return savedOf(known, true)
+    }
+    const parsed = parse(body)
+    if (!parsed.ok) return parsed
+    const prediction = this.predict()
+    const receipt: OpenReceipt = {
+      id,
+      hash,
+      chat: chatOf(prediction.view, id, parsed.command, thisPhone),
+      state: 'waiting',
+      at: this.#world.now(),
+      left,
+      // As it will read after a restart, and as the host will hash it.
+      command: JSON.parse(JSON.stringify(body)) as Command,
+      subject: subjectOf(prediction.view, parsed.command),
+      result: null,
+      problem: null,
+    }
+    this.#write((tally) => {
+      enqueue(this.sql, receipt)
+      for (const key of removeDrafts(this.sql, 'id', id)) tally.drafts.add(key)
+      tally.outboxChanged(receipt)
+      prediction.extend(receipt)
+    })
+    return savedOf(receipt, false)
+  }
+
+  /** Puts a refused or set-aside command at the end of the outbox, under the same id. */
+  retry(id: string): Command | null {
+    const receipt = readReceipt(this.sql, id)
+    if (!receipt?.command || receipt.state === 'missed') return null
+    if (receipt.state !== 'waiting') this.#requeue([{ ...receipt, command: receipt.command }])
+    return receipt.command
+  }
+
+  /** Retries all that was set aside when the host's journal was replaced. Returns the whole outbox, to stage. */
+  resend(): { id: string; command: Command }[] {
+    this.#requeue(troubledReceipts(this.sql).filter(isUnconfirmed))
+    return this.predict().waiting.map(({ id, command }) => ({ id, command }))
+  }
+
+  /** Drops an entry that no longer waits. */
+  discard(id: string): boolean {
+    const receipt = readReceipt(this.sql, id)
+    if (!receipt || receipt.state === 'waiting') return false
+    const { command, result } = receipt
+    if (command) {
+      this.#write((tally) => end(this.sql, tally, receipt, result ? { state: 'accepted', result } : { state: 'discarded' }))
+    }
+    return true
+  }
+
+  /** Undoes a command, if it provably never left the phone. */
+  takeBack(id: string): boolean {
+    const receipt = readReceipt(this.sql, id)
+    if (!receipt || receipt.left || receipt.result) return false
+    if (receipt.command) this.#write((tally) => end(this.sql, tally, receipt, { state: 'discarded' }))
+    return true
+  }
+
+  /** False if the draft's id is spent: a save that comes after its own send must not bring the text back. */
+  saveDraft(draft: Draft): boolean {
+    if (readReceipt(this.sql, draft.id)) return false
+    this.#write((tally) => {
+      writeDraft(this.sql, draft)
+      tally.drafts.add(draft.key)
+    })
+    return true
+  }
+
+  clearDraft(key: string): void {
+    this.#write((tally) => {
+      if (removeDrafts(this.sql, 'key', key).length > 0) tally.drafts.add(key)
+    })
+  }
+
+  markRead(chat: string, position: number): void {
+    if (this.newer) return
+    this.#write((tally) => {
+      if (raiseMark(this.sql, chat, position)) tally.chatChanged(chat)
+    })
+  }
+
+  progress(): Progress & { waiting: boolean } {
+    return { ...this.#progress(), waiting: this.predict().waiting.length > 0 }
+  }
+
+  /** The commands to send next. From here on they may reach the host, so none can be taken back. */
+  nextBatch(limits: BatchLimits): Plan & { cursor: Cursor | null } {
+    if (this.newer) throw new Error(newerJournal.problem.detail)
+    const { waiting } = this.predict()
+    const plan = planBatch(waiting, limits)
+    const going = new Set(plan.outgoing.map(({ id }) => id))
+    const staying = waiting.filter((receipt) => going.has(receipt.id) && !receipt.left)
+    if (staying.length > 0) this.#depart(staying)
+    return { ...plan, cursor: this.#progress().cursor }
+  }
+
+  /** Saves answers with the rows that they changed, or neither if the page does not fit. */
+  applyReply({ page, verdicts, history }: BatchReply): boolean {
+    return this.#write((tally) => {
+      if (!page || !receivePage(this.sql, tally, page)) return false
+      for (const verdict of verdicts) receiveVerdict(this.sql, tally, verdict)
+      if (history) receiveHistory(this.sql, tally, history)
+      return true
+    })
+  }
+
+  applyPage(page: Page): Progress {
+    this.#write((tally) => receivePage(this.sql, tally, page))
+    return this.#progress()
+  }
+
+  applyHistory(history: History): Progress {
+    this.#write((tally) => receiveHistory(this.sql, tally, history))
+    return this.#progress()
+  }
+
+  /** Takes a command that can never be answered out of the others' way. */
+  setAside(id: string, problem: Problem): void {
+    const receipt = readReceipt(this.sql, id)
+    if (receipt?.state !== 'waiting') return
+    this.#write((tally) => end(this.sql, tally, receipt, { state: 'aside', problem }))
+  }
+
+  #progress(): Progress {
+    const { cursor, gaps } = readCopy(this.sql)
+    return { cursor, gap: gaps[0] ?? null }
+  }
+
+  #requeue(receipts: OpenReceipt[]): void {
+    this.#write((tally) => {
+      for (const receipt of receipts) {
+        enqueue(this.sql, receipt)
+        tally.outboxChanged(receipt)
+        tally.refold = true
+      }
+    })
+  }
+
+  #depart(receipts: Pick<OpenReceipt, 'id' | 'chat'>[]): void {
+    const ids = new Set(receipts.map(({ id }) => id))
+    this.#write((tally) => {
+      markLeft(this.sql, [...ids])
+      for (const { chat } of receipts) tally.chatChanged(chat)
+      for (const receipt of this.predict().waiting) receipt.left ||= ids.has(receipt.id)
+    })
+  }
+
+  #write<T>(work: (tally: Tally) => T): T {
+    if (this.newer) throw new Error(newerJournal.problem.detail)
+    const tally = new Tally()
+    try {
+      const result = transaction(this.sql, () => work(tally))
+      this.forget(tally)
+      this.#notice = tally.notice(this.#notice)
+      return result
+    } catch (error) {
+      this.forget({ all: true, refold: true, chats: tally.chats })
+      throw error
+    }
+  }
+}

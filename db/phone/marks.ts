@@ -1,0 +1,23 @@
+import type { Sql } from '../sql.ts'
+
+/** The mark for every chat: what was said before this phone's first page is not news. */
+const EVERY_CHAT = ''
+
+export function readMark(sql: Sql, chat: string): number {
+  const query = 'SELECT max(position) AS position FROM marks WHERE chat IN (?, ?)'
+  return sql.all<{ position: number | null }>(query, chat, EVERY_CHAT)[0]?.position ?? 0
+}
+
+/** A mark only rises, and never past the chat's real items. Returns whether it rose. */
+export function raiseMark(sql: Sql, chat: string, position: number): boolean {
+  const query = 'SELECT max(position) AS position FROM items WHERE chat = ?'
+  const to = Math.min(position, sql.all<{ position: number | null }>(query, chat)[0]?.position ?? 0)
+  if (!(to > readMark(sql, chat))) return false
+  sql.run('INSERT OR REPLACE INTO marks VALUES (?, ?)', chat, Math.floor(to))
+  return true
+}
+
+export function markAllRead(sql: Sql): void {
+  sql.run('DELETE FROM marks')
+  sql.run('INSERT INTO marks SELECT ?, coalesce(max(position), 0) FROM items', EVERY_CHAT)
+}

@@ -1,0 +1,119 @@
+import type { Sql } from '../sql.ts'
+import { ChatState } from '../state.ts'
+import { readCopy } from '../sync/copy.ts'
+import { imagesOf } from './batch.ts'
+import { readDraft, readDrafts } from './drafts.ts'
+import { exportJournal } from './export.ts'
+import { entriesOf, isUnconfirmed } from './outbox.ts'
+import { Prediction } from './prediction.ts'
+import { readReceipt, savedOf, troubledReceipts } from './receipts.ts'
+import { chatEntry, chatView, inbox, itemPage } from './screens.ts'
+import { search } from './search.ts'
+import type { Tally } from './tally.ts'
+import type * as views from './views.ts'
+
+/** The reading half of the phone's journal, with what it keeps in memory between writes. */
+export class PhoneReader {
+  #prediction: Prediction | null = null
+  readonly #entries = new Map<string, views.ChatEntry>()
+
+  constructor(
+    protected readonly sql: Sql,
+    /** Written by a newer Wilco, and so never written to by this one. */
+    readonly newer: boolean,
+  ) {}
+
+  protected predict(): Prediction {
+    return (this.#prediction ??= new Prediction(this.sql))
+  }
+
+  /** Drops what a transaction has made untrue. */
+  protected forget({ all, refold, chats }: Pick<Tally, 'all' | 'refold' | 'chats'>): void {
+    if (refold) this.#prediction = null
+    if (all) this.#entries.clear()
+    for (const chat of chats) this.#entries.delete(chat)
+  }
+
+  summary(): views.Summary {
+    const troubled = troubledReceipts(this.sql)
+    return {
+      questions: this.inbox().filter(({ question }) => question.state === 'open').length,
+      unread: this.chats().filter((chat) => chat.unread && !chat.archived).length,
+      waiting: this.predict().waiting.length,
+      attention: troubled.length,
+      synced: readCopy(this.sql).cursor !== null,
+      unconfirmed: troubled.filter(isUnconfirmed).length,
+      newer: this.newer,
+    }
+  }
+
+  /** Archived ones too, the latest activity first. */
+  chats(): views.ChatEntry[] {
+    const prediction = this.predict()
+    const { view } = prediction
+    return view
+      .chats()
+      .map((row) => {
+        const entry = this.#entries.get(row.id) ?? chatEntry(this.sql, prediction, new ChatState(view, row))
+        this.#entries.set(row.id, entry)
+        return entry
+      })
+      .sort((a, b) => b.activeAt - a.activeAt)
+  }
+
+  chat(id: string): views.ChatView | null {
+    return chatView(this.sql, this.predict(), id)
+  }
+
+  items(chat: string, range: views.ItemRange = {}): views.ItemPage {
+    return itemPage(this.sql, this.predict(), chat, range)
+  }
+
+  item(id: string): views.ItemView | null {
+    return this.predict().view.get('items', id) ?? null
+  }
+
+  inbox(): views.InboxEntry[] {
+    return inbox(this.sql, this.predict())
+  }
+
+  /** Closed ones too. */
+  question(id: string): views.QuestionView | null {
+    const { view } = this.predict()
+    const question = view.get('questions', id)
+    return question ? { ...question, predicted: view.predicts('questions', id) } : null
+  }
+
+  /** What needs the person, then what waits, each in the order in which it was done. */
+  outbox(): views.OutboxEntry[] {
+    const { view, waiting } = this.predict()
+    return entriesOf(view, [...troubledReceipts(this.sql), ...waiting])
+  }
+
+  receipt(id: string): views.Saved | null {
+    const receipt = readReceipt(this.sql, id)
+    return receipt ? savedOf(receipt, true) : null
+  }
+
+  draft(key: string): views.Draft | null {
+    return readDraft(this.sql, key)
+  }
+
+  drafts(): views.Draft[] {
+    return readDrafts(this.sql)
+  }
+
+  /** The photos whose bytes the phone must keep. */
+  images(): string[] {
+    const drafted = this.drafts().flatMap((draft) => draft.images ?? [])
+    return [...new Set([...drafted, ...this.outbox().flatMap(({ command }) => imagesOf(command))])]
+  }
+
+  search(text: string, limit = 50): views.SearchHit[] {
+    return search(this.sql, this.predict().view, text, limit)
+  }
+
+  export(): string {
+    return exportJournal(this.sql, this.predict(), this.outbox())
+  }
+}

@@ -1,0 +1,104 @@
+import type { Command, Result } from '../commands/schemas.ts'
+import type { Problem } from '../problem.ts'
+import type { Sql, Value } from '../sql.ts'
+import type { Saved } from './views.ts'
+
+// The phone's receipts. The outbox is those in the state `waiting`.
+
+export interface Receipt {
+  id: string
+  hash: string
+  /** The chat whose order it keeps. */
+  chat: string | null
+  state: Saved['state']
+  at: number
+  left: boolean
+  /** Dropped once there is nothing more to send or to tell. */
+  command: Command | null
+  subject: string | null
+  result: Result | null
+  problem: Problem | null
+}
+
+export type OpenReceipt = Receipt & { command: Command }
+
+type Row = Pick<Receipt, 'id' | 'hash' | 'chat' | 'state' | 'at'> &
+  Record<'body' | 'subject' | 'result' | 'problem', string | null> & { departed: number }
+
+const decode = <T>(json: string | null) => (json === null ? null : (JSON.parse(json) as T))
+const encode = (value: unknown) => (value === null ? null : JSON.stringify(value))
+
+function read(sql: Sql, where: string, ...values: Value[]): Receipt[] {
+  return sql.all<Row>(`SELECT * FROM receipts WHERE ${where}`, ...values).map((row) => ({
+    id: row.id,
+    hash: row.hash,
+    chat: row.chat,
+    state: row.state,
+    at: row.at,
+    left: row.departed === 1,
+    command: decode(row.body),
+    subject: decode(row.subject),
+    result: decode(row.result),
+    problem: decode(row.problem),
+  }))
+}
+
+export function readReceipt(sql: Sql, id: string): Receipt | undefined {
+  return read(sql, 'id = ?', id)[0]
+}
+
+const OPEN = 'body IS NOT NULL'
+
+export function waitingReceipts(sql: Sql): OpenReceipt[] {
+  return read(sql, `${OPEN} AND state = 'waiting' ORDER BY place`) as OpenReceipt[]
+}
+
+/** Those that have stopped waiting, and that the person has yet to deal with. */
+export function troubledReceipts(sql: Sql): OpenReceipt[] {
+  return read(sql, `${OPEN} AND state IN ('refused', 'aside', 'missed') ORDER BY +place`) as OpenReceipt[]
+}
+
+/** Puts a command at the end of the outbox, in place of any earlier receipt for it. */
+export function enqueue(sql: Sql, { id, hash, chat, at, left, command, subject }: OpenReceipt): void {
+  sql.run(
+    `INSERT OR REPLACE INTO receipts (id, hash, chat, state, at, departed, body, subject)
+     VALUES (?, ?, ?, 'waiting', ?, ?, ?, ?)`,
+    id,
+    hash,
+    chat,
+    at,
+    Number(left),
+    encode(command),
+    encode(subject),
+  )
+}
+
+export function markLeft(sql: Sql, ids: string[]): void {
+  sql.run('UPDATE receipts SET departed = 1 WHERE id IN (SELECT value FROM json_each(?))', JSON.stringify(ids))
+}
+
+export type Ending =
+  | { state: 'accepted' | 'missed'; result: Result }
+  | { state: 'refused' | 'aside'; problem: Problem }
+  | { state: 'discarded' }
+
+export function saveEnding(sql: Sql, id: string, ending: Ending): void {
+  const over = ending.state === 'accepted' || ending.state === 'discarded'
+  sql.run(
+    `UPDATE receipts SET state = ?, result = coalesce(?, result), problem = ?
+     ${over ? ', body = NULL, subject = NULL' : ''} WHERE id = ?`,
+    ending.state,
+    'result' in ending ? encode(ending.result) : null,
+    'problem' in ending ? encode(ending.problem) : null,
+    id,
+  )
+}
+
+/** A result may hold an answer's text, which must not outlive its chat. */
+export function eraseResults(sql: Sql, chat: string): void {
+  sql.run(`UPDATE receipts SET result = '{"erased":true}' WHERE chat = ? AND state = 'accepted'`, chat)
+}
+
+export function savedOf({ id, state, result, problem }: Receipt, replayed: boolean): Saved {
+  return { ok: true, id, replayed, state, result, problem }
+}

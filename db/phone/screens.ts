@@ -1,0 +1,116 @@
+import type { Item, Question } from '../rows.ts'
+import type { Sql } from '../sql.ts'
+import { chatState, type ChatState } from '../state.ts'
+import { allOpenQuestions, readItems } from '../store/view.ts'
+import { readCopy } from '../sync/copy.ts'
+import { readMark } from './marks.ts'
+import { entriesOf } from './outbox.ts'
+import type { Prediction } from './prediction.ts'
+import { troubledReceipts, type OpenReceipt } from './receipts.ts'
+import { SAID } from './schema.ts'
+import type { ChatEntry, ChatView, InboxEntry, ItemPage, ItemRange, QuestionView } from './views.ts'
+
+const PAGE = 50
+const PREVIEW = 160
+
+function lastSaid(sql: Sql, { view }: Prediction, chat: string): Item | undefined {
+  const said = readItems(sql, `chat = ? AND ${SAID} ORDER BY position DESC LIMIT 1`, chat)
+  return view.over('items', said)[0]
+}
+
+export function chatEntry(sql: Sql, prediction: Prediction, chat: ChatState): ChatEntry {
+  const { id, title, agent, folder, archived, terminal, createdAt } = chat.row
+  const said = lastSaid(sql, prediction, id)
+  const { cards } = chat
+  const queuedAt = cards.reduce((latest, card) => Math.max(latest, card.at), 0)
+  return {
+    id,
+    title,
+    agent,
+    folder,
+    archived,
+    working: chat.working,
+    unread: said !== undefined && said.kind !== 'user' && said.position > readMark(sql, id),
+    pause: cards.some((card) => card.held) ? chat.pause : null,
+    terminal: terminal !== null,
+    queued: cards.length,
+    questions: chat.questions.length,
+    preview: ((said ?? cards.at(-1))?.text ?? '').slice(0, PREVIEW).replace(/\s+/g, ' ').trim(),
+    activeAt: Math.max(createdAt, queuedAt, said?.endedAt ?? said?.at ?? 0),
+    predicted: !prediction.host.get('chats', id),
+  }
+}
+
+/** Those that can be answered, and those that this phone has answered or dismissed, oldest first. */
+function shownQuestions({ view }: Prediction, open: Question[], chat?: string): QuestionView[] {
+  const closedHere = view
+    .predicted('questions')
+    .filter((question) => question.state !== 'open' && question.by !== null)
+    .filter((question) => chat === undefined || question.chat === chat)
+  return [...open, ...closedHere]
+    .map((question) => ({ ...question, predicted: view.predicts('questions', question.id) }))
+    .sort((a, b) => a.at - b.at)
+}
+
+export function chatView(sql: Sql, prediction: Prediction, id: string): ChatView | null {
+  const { view, host, waiting } = prediction
+  const chat = chatState(view, id)
+  if (!chat) return null
+  const queued = new Set(chat.cards.map((card) => card.id))
+  const mine = waiting.filter((receipt) => receipt.chat === id)
+  const cardOf = ({ id, command }: OpenReceipt) => ('card' in command ? command.card : id)
+  // Not every card that differs: a Stop holds them all, but the host does have them.
+  const touched = new Set(mine.map(cardOf))
+  return {
+    chat: chat.row,
+    offer: view.get('offers', id) ?? null,
+    run: chat.run,
+    latest: chat.latest,
+    working: chat.working,
+    turn: chat.turn,
+    pause: chat.pause,
+    cards: chat.cards.map((card) => ({ ...card, predicted: touched.has(card.id) })),
+    questions: shownQuestions(prediction, chat.questions, id),
+    lastItem: view.items(id, 1)[0]?.id ?? null,
+    readTo: readMark(sql, id),
+    incomplete: readCopy(sql).incomplete.includes(id),
+    predicted: !host.get('chats', id),
+    outbox: entriesOf(view, [
+      ...troubledReceipts(sql).filter((receipt) => receipt.chat === id),
+      ...mine.filter((receipt) => !queued.has(cardOf(receipt))),
+    ]),
+  }
+}
+
+export function inbox(sql: Sql, prediction: Prediction): InboxEntry[] {
+  const { view } = prediction
+  const chatOf = ({ chat }: Question) => (chat === null ? undefined : chatState(view, chat))
+  const open = view
+    .over('questions', allOpenQuestions(sql))
+    .filter((question) => question.state === 'open' && (chatOf(question)?.hears(question) ?? true))
+  return shownQuestions(prediction, open).map((question) => {
+    const row = chatOf(question)?.row
+    return { question, chat: row ? { id: row.id, title: row.title, agent: row.agent, folder: row.folder } : null }
+  })
+}
+
+/** Reads by position through an index, so the cost does not depend on the chat's length. */
+export function itemPage(sql: Sql, { view }: Prediction, chat: string, range: ItemRange): ItemPage {
+  const { before = Number.MAX_SAFE_INTEGER, after, limit = PAGE } = range
+  let items: Item[]
+  if (after === undefined) items = view.items(chat, limit, before)
+  else {
+    const where = 'chat = ? AND position > CAST(? AS INTEGER) ORDER BY position LIMIT CAST(? AS INTEGER)'
+    items = [...view.over('items', readItems(sql, where, chat, after, limit)), ...view.added(chat)]
+      .filter(({ position }) => after < position && position < before)
+      .slice(0, limit)
+  }
+  const first = items[0]?.position ?? (after === undefined ? 0 : after + 1)
+  const last = items.at(-1)?.position ?? after ?? before - 1
+  const reachesEnd = after === undefined && range.before === undefined
+  return {
+    items,
+    older: view.items(chat, 1, first).length > 0,
+    newer: !reachesEnd && (view.items(chat, 1)[0]?.position ?? 0) > last,
+  }
+}

@@ -1,3 +1,0 @@
-export interface Tombstone {
-  chat: string
-}
