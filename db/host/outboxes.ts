@@ -13,6 +13,12 @@ export function isOvertaken(sql: Sql, device: string, request: number): boolean 
   return sql.all('SELECT 1 FROM outboxes WHERE device = ? AND request > ?', device, request).length > 0
 }
 
+export function latestRequest(sql: Sql, device: string): number | null {
+  return (
+    sql.all<{ request: number }>('SELECT request FROM outboxes WHERE device = ?', device)[0]?.request ?? null
+  )
+}
+
 export function saveRequest(sql: Sql, device: string, request: number): void {
   sql.run('INSERT OR REPLACE INTO outboxes VALUES (?, ?)', device, request)
 }

@@ -26,7 +26,7 @@ const damaged = refuse(
   { unreadable: true },
 )
 
-function resultOf(json: string): Result | undefined {
+export function resultOf(json: string): Result | undefined {
   try {
     const result: unknown = JSON.parse(json)
     return typeof result === 'object' && result !== null && !Array.isArray(result)

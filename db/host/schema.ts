@@ -1,4 +1,5 @@
 import { copied } from '../store/schema.ts'
+import { erasSchema } from '../sync/eras.ts'
 import { accessSchema } from './access.ts'
 import { imagesSchema } from './images.ts'
 import { outboxesSchema } from './outboxes.ts'
@@ -8,5 +9,14 @@ import { receiptsSchema } from './receipts.ts'
 
 /** One script for each format. A released one never changes: a new format is a new entry. */
 export const hostMigrations = [
-  [copied, receiptsSchema, outboxesSchema, panesSchema, accessSchema, imagesSchema, pushSchema].join('\n'),
+  [
+    copied,
+    receiptsSchema,
+    outboxesSchema,
+    erasSchema,
+    panesSchema,
+    accessSchema,
+    imagesSchema,
+    pushSchema,
+  ].join('\n'),
 ]

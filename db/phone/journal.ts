@@ -114,7 +114,9 @@ export class PhoneJournal extends PhoneReader {
     if (!receipt || receipt.state === 'waiting') return false
     const { command, result } = receipt
     if (command) {
-      this.#write((tally) => end(this.sql, tally, receipt, result ? { state: 'accepted', result } : { state: 'discarded' }))
+      this.#write((tally) =>
+        end(this.sql, tally, receipt, result ? { state: 'accepted', result } : { state: 'discarded' }),
+      )
     }
     return true
   }

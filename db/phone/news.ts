@@ -6,7 +6,14 @@ import { fits, isFirst, readCopy, saveHistory, savePage, unseen } from '../sync/
 import type { History, Page, Verdict } from '../sync/wire.ts'
 import { markAllRead } from './marks.ts'
 import { isMiss, journalReplaced } from './outbox.ts'
-import { eraseResults, readReceipt, saveEnding, waitingReceipts, type Ending, type Receipt } from './receipts.ts'
+import {
+  eraseResults,
+  readReceipt,
+  saveEnding,
+  waitingReceipts,
+  type Ending,
+  type Receipt,
+} from './receipts.ts'
 import type { Tally } from './tally.ts'
 
 // What the host's word does to the phone's journal. All of it runs inside one transaction.
@@ -46,7 +53,8 @@ export function receivePage(sql: Sql, tally: Tally, whole: Page): boolean {
     if (receipt?.hash === hash) accept(sql, tally, receipt, result)
   }
   if (page.reset) {
-    for (const receipt of waitingReceipts(sql)) end(sql, tally, receipt, { state: 'aside', problem: journalReplaced })
+    for (const receipt of waitingReceipts(sql))
+      end(sql, tally, receipt, { state: 'aside', problem: journalReplaced })
   }
   if (isFirst(page)) {
     markAllRead(sql)
@@ -55,7 +63,8 @@ export function receivePage(sql: Sql, tally: Tally, whole: Page): boolean {
   }
   tallyPage(tally, page)
   const host = sqlView(sql, new Set())
-  for (const run of ended) if (!before.ended.includes(run)) tally.rowsChanged(host.get('runs', run)?.chat ?? null)
+  for (const run of ended)
+    if (!before.ended.includes(run)) tally.rowsChanged(host.get('runs', run)?.chat ?? null)
   return true
 }
 

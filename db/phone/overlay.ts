@@ -82,7 +82,9 @@ export class Overlay implements View {
 
   waiting(chat: string): Card[] {
     const queue = this.#queue(chat)
-    return (queue.sorted ??= [...queue.cards.values()].sort((a, b) => a.place - b.place || (a.id < b.id ? -1 : 1)))
+    return (queue.sorted ??= [...queue.cards.values()].sort(
+      (a, b) => a.place - b.place || (a.id < b.id ? -1 : 1),
+    ))
   }
 
   queue(chat: string): { length: number; end: number } {
@@ -155,7 +157,11 @@ export class Overlay implements View {
     let queue = this.#queues.get(chat)
     if (!queue) {
       const sorted = this.#base.waiting(chat)
-      queue = { cards: new Map(sorted.map((card) => [card.id, card])), end: this.#base.queue(chat).end, sorted }
+      queue = {
+        cards: new Map(sorted.map((card) => [card.id, card])),
+        end: this.#base.queue(chat).end,
+        sorted,
+      }
       this.#queues.set(chat, queue)
     }
     return queue

@@ -74,7 +74,10 @@ export function enqueue(sql: Sql, { id, hash, chat, at, left, command, subject }
 }
 
 export function markLeft(sql: Sql, ids: string[]): void {
-  sql.run('UPDATE receipts SET departed = 1 WHERE id IN (SELECT value FROM json_each(?))', JSON.stringify(ids))
+  sql.run(
+    'UPDATE receipts SET departed = 1 WHERE id IN (SELECT value FROM json_each(?))',
+    JSON.stringify(ids),
+  )
 }
 
 export type Ending =

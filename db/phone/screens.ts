@@ -64,8 +64,7 @@ export function chatView(sql: Sql, prediction: Prediction, id: string): ChatView
   return {
     chat: chat.row,
     offer: view.get('offers', id) ?? null,
-    run: chat.run,
-    latest: chat.latest,
+    run: chat.run ?? (chat.latest && { ...chat.latest, state: 'ended' }),
     working: chat.working,
     turn: chat.turn,
     pause: chat.pause,
@@ -90,7 +89,10 @@ export function inbox(sql: Sql, prediction: Prediction): InboxEntry[] {
     .filter((question) => question.state === 'open' && (chatOf(question)?.hears(question) ?? true))
   return shownQuestions(prediction, open).map((question) => {
     const row = chatOf(question)?.row
-    return { question, chat: row ? { id: row.id, title: row.title, agent: row.agent, folder: row.folder } : null }
+    return {
+      question,
+      chat: row ? { id: row.id, title: row.title, agent: row.agent, folder: row.folder } : null,
+    }
   })
 }
 

@@ -12,7 +12,9 @@ const LENGTH = 160
 const fold = (word: string) => word.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase()
 
 function textOf(item: Item): string {
-  return ['title' in item && item.title, 'command' in item && item.command, item.text].filter(Boolean).join(' ')
+  return ['title' in item && item.title, 'command' in item && item.command, item.text]
+    .filter(Boolean)
+    .join(' ')
 }
 
 function snippet(text: string, words: string[]): SearchHit['snippet'] {

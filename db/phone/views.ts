@@ -33,9 +33,8 @@ export interface ChatEntry {
 export interface ChatView {
   chat: Chat
   offer: Offer | null
-  /** The live run, and the latest one whether alive or not. */
+  /** The latest run. It is `ended` as soon as the host knows that, settled or not. */
   run: Run | null
-  latest: Run | null
   working: boolean
   turn: Turn | null
   pause: Pause | null

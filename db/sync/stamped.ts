@@ -28,7 +28,10 @@ export interface Measure {
 
 /** What rows would cost, found without reading them. */
 export function measure(sql: Sql, table: Table, where: string, ...values: Value[]): Measure[] {
-  return sql.all(`SELECT rowid AS key, seq, octet_length(data) AS bytes FROM ${table} WHERE ${where}`, ...values)
+  return sql.all(
+    `SELECT rowid AS key, seq, octet_length(data) AS bytes FROM ${table} WHERE ${where}`,
+    ...values,
+  )
 }
 
 export interface Budget {

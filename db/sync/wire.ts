@@ -117,7 +117,9 @@ const page = z.object({
   after: z.nullable(cursor),
   cursor,
   reset: z.boolean(),
-  tombstones: z.array(z.object({ seq: count, chat: z.string(), first: z.nullable(count), last: z.nullable(count) })),
+  tombstones: z.array(
+    z.object({ seq: count, chat: z.string(), first: z.nullable(count), last: z.nullable(count) }),
+  ),
   rows: z.object({ chats: rows, offers: rows, runs: rows, cards: rows, questions: rows, items: rows }),
   chunks: stamped({ item: z.string(), chat: z.string(), offset: count, text: z.string() }),
   receipts: z.array(z.object({ id: z.string(), hash: z.string(), result })),

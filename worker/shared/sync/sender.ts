@@ -113,7 +113,13 @@ export class Sender {
     this.#polling = false
     // Not for the number, which an empty batch does not need: it hands the service worker the cursor.
     if (waiting) await this.#ports.nextNumber(0, cursor)
-    const reply = await this.#post({ number: 0, cursor, requests: [], more: [], ...(polling && gap && { gap }) })
+    const reply = await this.#post({
+      number: 0,
+      cursor,
+      requests: [],
+      more: [],
+      ...(polling && gap && { gap }),
+    })
     if ('rejected' in reply) {
       this.#strikes = 0
       this.#rejections.clear()
@@ -171,7 +177,9 @@ export class Sender {
       if (unanswered.has(lane)) this.#lanes.rest(lane)
       else this.#lanes.free(lane)
     }
-    this.#ports.onLink(problem?.code === 'update_required' ? linkAfter(problem) : { state: 'online', problem })
+    this.#ports.onLink(
+      problem?.code === 'update_required' ? linkAfter(problem) : { state: 'online', problem },
+    )
   }
 
   /** Halves the batch until whatever cannot get through stands alone. The probe that follows tells why. */
@@ -194,10 +202,12 @@ export class Sender {
     const timers: (() => void)[] = []
     this.#abortIn = (ms) => timers.push(clock.after(ms, () => exchange.abort()))
     // Patience grows, or a link too slow for one batch would never carry it.
-    timers.push(clock.after(PATIENCE_MS * 2 ** Math.min(3, this.#timeouts), () => {
-      this.#timeouts++
-      exchange.abort()
-    }))
+    timers.push(
+      clock.after(PATIENCE_MS * 2 ** Math.min(3, this.#timeouts), () => {
+        this.#timeouts++
+        exchange.abort()
+      }),
+    )
     const reply = await exchange.reply.catch(() => null)
     this.#abortIn = null
     for (const cancel of timers) cancel()

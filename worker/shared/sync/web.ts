@@ -32,13 +32,18 @@ export function webPorts(options: WebOptions): Pick<Ports, 'transport' | 'clock'
   }
 
   const transport: Transport = {
-    post: (body) => exchange((signal) => request('outbox', 'application/json', { method: 'POST', body, signal })),
+    post: (body) =>
+      exchange((signal) => request('outbox', 'application/json', { method: 'POST', body, signal })),
 
     upload: (sha256) =>
       exchange(async (signal) => {
         const body = await options.image(sha256)
         if (!body) return null
-        return request(`images/${sha256}`, body.type || 'application/octet-stream', { method: 'PUT', body, signal })
+        return request(`images/${sha256}`, body.type || 'application/octet-stream', {
+          method: 'PUT',
+          body,
+          signal,
+        })
       }),
 
     connect(events) {
