@@ -42,6 +42,9 @@ test('with --key every action gives its first answer again, though the state has
   }
   for (const card of ['one', 'two', 'three']) await act(card, 'send', chat, card)
   await act('edit', 'card', 'edit', chat, 'one', 'uno')
+  expect((await host.cli(['card', 'edit', chat, 'one', 'other', '--key', 'edit'])).stderr).toContain(
+    'id_conflict',
+  )
   await act('again', 'card', 'edit', chat, 'one', 'hang')
   await act('move', 'card', 'move', chat, 'three', '--before', 'two')
   await act('drop', 'card', 'delete', chat, 'two')

@@ -1,5 +1,6 @@
 import type { Command as Program } from 'commander'
-import { hasCode, type Results } from '../client/index.ts'
+import { unlessMissing } from '../client/errors.ts'
+import type { Results } from '../client/index.ts'
 import { toAnswer } from './answer.ts'
 import { describeQuestion } from './describe.ts'
 import * as kit from './kit.ts'
@@ -50,16 +51,15 @@ async function answer(id: string, words: string[], options: AnswerOptions): Prom
   const describe = (result: Results['question.answer']) => `Answered by ${result.by}.`
 
   const earlier = key === undefined ? null : await client.receipt(key)
-  const stored = earlier && ('answer' in earlier.result || 'erased' in earlier.result) ? earlier.result : null
-  const question = await client.question(id).catch((error: unknown) => {
-    if (stored && hasCode(error, 'not_found')) return null
-    throw error
-  })
-  // Once the question is gone or rewritten, the first try's body cannot be built again.
-  if (earlier && stored && (!question || ('answer' in stored && stored.revision !== question.revision)))
-    return kit.report(options, { ...earlier, result: stored as Results['question.answer'] }, describe)
-  if (!question) return
+  if (earlier && ('answer' in earlier.result || 'erased' in earlier.result)) {
+    const result = earlier.result as Results['question.answer']
+    const now = await client.question(id).catch(unlessMissing)
+    // Once the question is gone or rewritten, the first try's body cannot be built again.
+    if (!now || ('revision' in result && result.revision !== now.revision))
+      return kit.report(options, { ...earlier, result }, describe)
+  }
 
+  const question = await client.question(id)
   const revision = options.revision ?? question.revision
   const given = option === undefined ? toAnswer(question, { text, note, fields }) : { option, note }
   await kit.submit(options, { type: 'question.answer', question: id, revision, answer: given }, describe)

@@ -1,4 +1,5 @@
 import type { Command as Program } from 'commander'
+import { unlessMissing } from '../client/errors.ts'
 import type { Results } from '../client/index.ts'
 import { action, connect, readText, report, submit, wholeNumber, type Options } from './kit.ts'
 
@@ -100,10 +101,11 @@ async function edit(chat: string, card: string, words: string[], options: Versio
   if (version === undefined) {
     const client = connect(options)
     // Read before the receipt, so that an edit which lands in between is seen in the receipt.
-    const waiting = await client.chat(chat).catch(() => null)
-    version = waiting?.cards.find(({ id }) => id === card)?.version ?? card
+    const waiting = (await client.chat(chat).catch(unlessMissing))?.cards.find(({ id }) => id === card)
+    version = waiting?.version ?? card
+    const conflicts = waiting !== undefined && waiting.version === options.key && waiting.text !== text
     // The version that the first try named is gone, so its body cannot be built again.
-    const earlier = options.key === undefined ? null : await client.receipt(options.key)
+    const earlier = options.key === undefined || conflicts ? null : await client.receipt(options.key)
     if (earlier && ('version' in earlier.result || 'erased' in earlier.result))
       return report(options, { ...earlier, result: earlier.result as Results['card.edit'] }, describe)
   }

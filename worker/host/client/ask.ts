@@ -23,11 +23,14 @@ export type Asked = { question: string } & (
 /** Puts a question in the person's Inbox and waits for it to be answered or dismissed. */
 export async function ask(client: Client, request: Ask): Promise<Asked> {
   const { text, choices, chat, key, signal } = request
+  function withOwnKey(error: unknown): never {
+    // A keyless question is repeated as it is; the key made for one try would be a conflict.
+    if (error instanceof WilcoError) error.key = key
+    throw error
+  }
   const join = key === undefined ? true : undefined
-  const { result } = await client.command(
-    { type: 'question.ask', text, choices, chat, join },
-    { key, signal },
-  )
+  const command = { type: 'question.ask', text, choices, chat, join } as const
+  const { result } = await client.command(command, { key, signal }).catch(withOwnKey)
   if (!('question' in result)) throw new WilcoError('That question was deleted with its chat.')
 
   const id = result.question
@@ -41,7 +44,7 @@ export async function ask(client: Client, request: Ask): Promise<Asked> {
   if (!question || question.state === 'open') return { question: id, state: 'timed_out' }
 
   // Collected before it is used: a crash here asks again, where the other order could reuse an old yes.
-  if (join) await client.command({ type: 'question.collect', question: id }, { signal })
+  if (join) await client.command({ type: 'question.collect', question: id }, { signal }).catch(withOwnKey)
   return question.state === 'answered'
     ? { question: id, state: 'answered', answer: answerText(question), by: question.by }
     : { question: id, state: 'dismissed', by: question.by }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { idPattern, type Command, type CommandType, type Results } from '../../../db/commands/schemas.ts'
 import type { Item, Question } from '../../../db/rows.ts'
-import { hasCode, ProblemError, UnreachableError, WilcoError } from './errors.ts'
+import { ProblemError, unlessMissing, UnreachableError, WilcoError } from './errors.ts'
 import { follow, type Changes, type FollowOptions } from './follow.ts'
 import { exchange, requireReceipts, type Address } from './http.ts'
 import { Link, pause, type CallOptions, type ClientOptions } from './link.ts'
@@ -55,12 +55,7 @@ export class Client {
   /** The stored answer to a key, or null if no command with it was accepted. */
   async receipt(key: string, options?: CallOptions): Promise<Api.Receipt | null> {
     checkKey(key)
-    try {
-      return await this.get<Api.Receipt>(`/receipts/${segment(key)}`, options)
-    } catch (error) {
-      if (hasCode(error, 'not_found')) return null
-      throw error
-    }
+    return this.get<Api.Receipt>(`/receipts/${segment(key)}`, options).catch(unlessMissing)
   }
 
   capabilities(options?: CallOptions): Promise<Api.Capabilities> {

@@ -37,3 +37,9 @@ export class UnsupportedError extends WilcoError {
 export function hasCode(error: unknown, code: Code): error is ProblemError {
   return error instanceof ProblemError && error.code === code
 }
+
+/** For `catch`: turns `not_found` into null. */
+export function unlessMissing(error: unknown): null {
+  if (hasCode(error, 'not_found')) return null
+  throw error
+}
