@@ -22,7 +22,7 @@ export function quickFacts(host: Host, command: Command): Facts {
   }
 }
 
-type Gather<Type extends CommandType> = (
+export type Gather<Type extends CommandType> = (
   host: Host,
   command: Command<Type>,
   id: string,

@@ -5,7 +5,7 @@ import { idPattern, type Command, type CommandType } from '../../../db/commands/
 import type { Request } from '../../../db/host/journal.ts'
 import { sha256 } from '../access/tokens.ts'
 import type { Host } from '../host.ts'
-import { quickFacts, slowFacts } from './facts.ts'
+import { quickFacts, slowFacts, type Gather } from './facts.ts'
 
 /** Readies a command for the journal, whichever route brought it. A replay never looks at the disk. */
 export async function prepare(host: Host, caller: Caller, key: string, body: unknown): Promise<Request> {
@@ -17,14 +17,10 @@ export async function prepare(host: Host, caller: Caller, key: string, body: unk
   return 'fresh' in found ? { ...request, facts: await allFacts(host, found.fresh, id) } : request
 }
 
-async function allFacts<Type extends CommandType>(
-  host: Host,
-  command: Command<Type>,
-  id: string,
-): Promise<Facts> {
+async function allFacts(host: Host, command: Command, id: string): Promise<Facts> {
   const quick = quickFacts(host, command)
-  const gather = slowFacts[command.type as Type]
-  return quick.refusal ? quick : { ...quick, ...(await gather?.(host, command, id, quick)) }
+  const gather = slowFacts[command.type] as Gather<CommandType>
+  return quick.refusal ? quick : { ...quick, ...(await gather(host, command, id, quick)) }
 }
 
 /** An agent's keys are its chat's own, so that it can neither take nor probe anyone else's ids. */

@@ -5,6 +5,9 @@ import { messageOf } from '../../../db/sql.ts'
 
 type Read<T> = { ok: true; value: T } | Refusal
 
+/** Several times what a full outbox batch holds. */
+const maxValues = 50_000
+
 const utf8 = new TextDecoder('utf-8', { fatal: true })
 
 /** Holds no more than `limit` bytes, whatever length the request claims. */
@@ -28,7 +31,8 @@ export function readBytes(incoming: IncomingMessage, limit: number, what: string
 export async function readJson(incoming: IncomingMessage): Promise<Read<unknown>> {
   const bytes = await readBytes(incoming, limits.bodyBytes, "A request's body")
   if (!bytes.ok) return bytes
-  if (isTooDeep(bytes.value)) return refuse('too_large', `JSON may nest at most ${limits.jsonDepth} deep.`)
+  const refusal = checkShape(bytes.value)
+  if (refusal) return refusal
   try {
     return { ok: true, value: JSON.parse(utf8.decode(bytes.value)) }
   } catch (error) {
@@ -36,18 +40,21 @@ export async function readJson(incoming: IncomingMessage): Promise<Read<unknown>
   }
 }
 
-const [quote, backslash, openArray, closeArray, openObject, closeObject] = Buffer.from('"\\[]{}')
+const [quote, backslash, comma, openArray, closeArray, openObject, closeObject] = Buffer.from('"\\,[]{}')
 
 /** Judged on the bytes, because parsing megabytes of brackets would itself take the memory. */
-function isTooDeep(json: Buffer): boolean {
-  let depth = 0
-  let quoted = false
-  for (let at = 0; at < json.length && depth <= limits.jsonDepth; at++) {
+function checkShape(json: Buffer): Refusal | null {
+  let [depth, values, quoted] = [0, 0, false]
+  for (let at = 0; at < json.length; at++) {
     const byte = json[at]
     if (byte === quote) quoted = !quoted
     else if (quoted) at += byte === backslash ? 1 : 0
-    else if (byte === openArray || byte === openObject) depth++
     else if (byte === closeArray || byte === closeObject) depth--
+    else if ((byte === openArray || byte === openObject) && ++depth > limits.jsonDepth) {
+      return refuse('too_large', `JSON may nest at most ${limits.jsonDepth} deep.`)
+    } else if (byte === comma && ++values > maxValues) {
+      return refuse('too_large', `JSON may hold at most ${maxValues} values.`)
+    }
   }
-  return depth > limits.jsonDepth
+  return null
 }
