@@ -4,6 +4,7 @@ import { addAccessCommands } from './access/command.ts'
 import { addClientCommands } from './cli/index.ts'
 import { run } from './cli/kit.ts'
 import { addHostCommands } from './serve/command.ts'
+import { addTerminalCommand } from './terminal/command.ts'
 import { version } from './version.ts'
 
 // Each subcommand imports what is heavy only when it runs, so that the others start quickly.
@@ -13,6 +14,7 @@ const program = new Command('wilco')
 
 addHostCommands(program.commandsGroup('Host:'))
 addAccessCommands(program)
+addTerminalCommand(program)
 addClientCommands(program)
 
 await run(program)

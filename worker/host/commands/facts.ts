@@ -4,13 +4,19 @@ import { hasImage } from '../../../db/host/images.ts'
 import { refuse } from '../../../db/problem.ts'
 import type { Host } from '../host.ts'
 import { locateFolder } from '../projects.ts'
+import { terminalFacts } from '../terminal/facts.ts'
+import { archiveFacts, creationFacts, restoreFacts } from '../workspaces/facts.ts'
 
 /** What can be told at once, inside the command's transaction. */
 export function quickFacts(host: Host, command: Command): Facts {
   switch (command.type) {
     case 'chat.create':
-    case 'chat.import':
       return newChatFacts(host, command)
+    case 'chat.import':
+      return { ...terminalFacts(host), ...newChatFacts(host, command) }
+    case 'terminal.open':
+    case 'terminal.restore':
+      return terminalFacts(host, command.pane)
     case 'message.send':
       return command.images?.some((image) => !hasImage(host.sql, image))
         ? { refusal: refuse('not_found', 'An image of this message is not on the host. Upload it first.') }
@@ -30,7 +36,11 @@ export type Gather<Type extends CommandType> = (
 ) => Promise<Facts>
 
 /** What takes another program to tell. It is gathered before the transaction, and added to the quick facts. */
-export const slowFacts: { [Type in CommandType]?: Gather<Type> } = {}
+export const slowFacts: { [Type in CommandType]?: Gather<Type> } = {
+  'chat.create': creationFacts,
+  'chat.archive': archiveFacts,
+  'chat.restore': restoreFacts,
+}
 
 function newChatFacts(host: Host, { agent, folder }: { agent: string; folder: string }): Facts {
   const located = locateFolder(host.projects, folder)

@@ -14,12 +14,19 @@ import { resolveProjects } from '../projects.ts'
 import { startPush } from '../push/index.ts'
 import { startReach } from '../reach/index.ts'
 import { allRoutes } from '../routes/index.ts'
+import { startTerminals } from '../terminal/index.ts'
 import { version } from '../version.ts'
+import { startWorkspaces } from '../workspaces/index.ts'
 import type { ServeFlags } from './command.ts'
 import { createHost } from './context.ts'
 import { claimFolder, openJournal } from './folder.ts'
 
-const features: ((host: Host) => Feature | Promise<Feature>)[] = [startPush, startImageSweep]
+const features: ((host: Host) => Feature | Promise<Feature>)[] = [
+  startPush,
+  startWorkspaces,
+  startTerminals,
+  startImageSweep,
+]
 
 /** Runs the host until a signal ends it. */
 export async function serve(flags: ServeFlags): Promise<never> {
