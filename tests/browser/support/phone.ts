@@ -1,0 +1,82 @@
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { chromium, type BrowserContext, type Page } from 'playwright'
+import { findChromium } from './programs.ts'
+
+/** A test's browser talks to nothing but the test's own servers. */
+export const quietFlags = [
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  '--disable-quic',
+  '--no-proxy-server',
+]
+
+export type PhoneOptions = Parameters<typeof chromium.launchPersistentContext>[1] & {
+  /** Runs in every page before the app does. */
+  initScript?: string
+}
+
+/** Chromium at a phone's size, with a profile on disk, so that OPFS is real and outlives the browser. */
+export class Phone {
+  readonly profile = mkdtempSync(join(tmpdir(), 'wilco-phone-'))
+  /** Uncaught exceptions and breaches of the content security policy, from every tab. */
+  readonly errors: string[] = []
+  context: BrowserContext
+  /** The first tab. */
+  page: Page
+  #options: PhoneOptions
+
+  constructor(options: PhoneOptions = {}) {
+    this.#options = options
+  }
+
+  /** Starts the browser, also after `quit`. */
+  async launch() {
+    const { initScript, args = [], ...options } = this.#options
+    this.context = await chromium.launchPersistentContext(this.profile, {
+      executablePath: findChromium(),
+      viewport: { width: 390, height: 844 },
+      hasTouch: true,
+      isMobile: true,
+      args: [...quietFlags, ...args],
+      ...options,
+    })
+    this.context.setDefaultTimeout(60_000)
+    this.context.on('weberror', (event) => this.errors.push(event.error().stack ?? String(event.error())))
+    this.context.on('console', (message) => {
+      if (message.text().includes('Content Security Policy')) this.errors.push(message.text())
+    })
+    if (initScript) await this.context.addInitScript(initScript)
+    this.page = this.context.pages()[0]
+    return this
+  }
+
+  /** Opens a pairing link, and waits until the app could also open offline. */
+  async pair(link: string) {
+    await this.page.goto(link)
+    await this.page.getByRole('link', { name: 'Inbox', exact: true }).waitFor()
+    await this.page.waitForFunction(() => navigator.serviceWorker.controller)
+  }
+
+  async openTab(url = this.page.url()) {
+    const page = await this.context.newPage()
+    await page.goto(url)
+    return page
+  }
+
+  /** Closes the browser and keeps its profile. */
+  async quit() {
+    await this.context?.close()
+  }
+
+  async close() {
+    await this.quit()
+    rmSync(this.profile, { recursive: true, force: true, maxRetries: 5 })
+  }
+}
+
+export function startPhone(options?: PhoneOptions) {
+  return new Phone(options).launch()
+}
