@@ -17,13 +17,13 @@ async function behindProxy() {
 async function standIn(answer) {
   const requests: string[] = []
   const server = createServer((request, response) => {
-    requests.push(`${request.method} ${request.url} ${request.headers['idempotency-key'] ?? ''}`.trim())
+    requests.push(`${request.method} ${request.url} ${String(request.headers['idempotency-key'] ?? '')}`.trim())
     const [status, body] = answer(request, requests) ?? []
     if (status) response.writeHead(status).end(JSON.stringify(body))
     else response.destroy()
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
-  onTestFinished(() => void server.close().closeAllConnections())
+  onTestFinished(() => server.close().closeAllConnections())
   return { requests, client: new Client({ url: `http://127.0.0.1:${server.address().port}`, token: 't' }) }
 }
 

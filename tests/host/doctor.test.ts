@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { readFileSync, writeFileSync } from 'node:fs'
+import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
@@ -38,7 +38,8 @@ test('with no host running it names a missing agent, a bad setting and a damaged
 
   host.configure('{\n  "agnets": {}\n}')
   const journal = join(host.data, 'journal.sqlite')
-  const damaged = readFileSync(journal).fill(7, 4096)
+  rmSync(`${journal}-wal`, { force: true })
+  const damaged = readFileSync(journal).fill(7, 100)
   writeFileSync(journal, damaged)
   expect((await examine(host)).problems).toMatchObject([
     { check: 'settings', detail: expect.stringContaining('line 2') },
@@ -48,7 +49,7 @@ test('with no host running it names a missing agent, a bad setting and a damaged
 })
 
 test("it tries the --lan route, trusting the host's own authority", async () => {
-  const host = await started(['--lan', '--lan-name', 'localhost', '--lan-address', '127.0.0.1'])
+  const host = await started(['--lan', '--lan-name', '127.0.0.1', '--lan-address', '127.0.0.1'])
   expect((await examine(host)).route).toMatchObject({
     state: 'ok',
     detail: expect.stringContaining('https://'),

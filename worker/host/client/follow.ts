@@ -1,7 +1,6 @@
 import { on, once } from 'node:events'
 import type { Chunk, Rows, Table } from '../../../db/rows.ts'
 import { messageOf } from '../../../db/sql.ts'
-import type { Tombstone } from '../../../db/sync/tombstones.ts'
 import { parseNews, WIRE, type Ask, type Cursor, type Gap, type Page } from '../../../db/sync/wire.ts'
 import { ProblemError, UnreachableError } from './errors.ts'
 import { routeUrl, type Address } from './http.ts'
@@ -15,7 +14,8 @@ export type Changes = { [T in Table]: Rows[T][] } & {
   reset: boolean
   /** Text added to items that are still streaming. */
   chunks: Chunk[]
-  removed: Tombstone[]
+  /** Items cut from a chat, or whole chats deleted. Apply them first. */
+  removed: Page['tombstones']
 }
 
 export interface FollowOptions {
@@ -122,7 +122,7 @@ function flatten({ cursor, rows, chunks, tombstones }: Page, reset: boolean): Ch
   return {
     cursor,
     reset,
-    removed: bare(tombstones),
+    removed: tombstones,
     chats: bare(rows.chats),
     offers: bare(rows.offers),
     runs: bare(rows.runs),
