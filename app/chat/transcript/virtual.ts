@@ -3,6 +3,12 @@ import { createEffect, createMemo, createSignal, flush, onSettled, untrack } fro
 
 const ESTIMATE = 72
 const NEAR_END = 32
+/** Scroll positions are fractions, and sizes are rounded. */
+const SLACK = 2
+
+function distanceToEnd(element: HTMLElement): number {
+  return element.scrollHeight - element.clientHeight - element.scrollTop
+}
 
 /**
  * A list of which only the rows in view exist. It opens at its end and follows it until the reader
@@ -23,7 +29,11 @@ export function createVirtualList(keys: () => string[], scroller: () => HTMLElem
     // Following is decided here, where a shrinking viewport and an opened row can be told apart.
     scrollEndThreshold: -1,
     overscan: 6,
-    scrollToFn: elementScroll,
+    scrollToFn(...scroll: Parameters<typeof elementScroll<HTMLElement>>) {
+      elementScroll(...scroll)
+      // The list's own corrections are not the reader scrolling away.
+      lastTop = scroller()?.scrollTop ?? 0
+    },
     observeElementRect,
     observeElementOffset,
     onChange: () => setChanges((count) => count + 1),
@@ -36,21 +46,26 @@ export function createVirtualList(keys: () => string[], scroller: () => HTMLElem
     return { rows: virtualizer.getVirtualItems(), height: virtualizer.getTotalSize() }
   })
 
+  const movedUp = (element: HTMLElement) => element.scrollTop < lastTop && distanceToEnd(element) > SLACK
+
   function follow() {
     const element = scroller()
-    if (!element || !untrack(following)) return
+    // The reader may have moved since the last scroll event, which is then still to come.
+    if (!element || !untrack(following) || movedUp(element)) return
     element.scrollTop = element.scrollHeight
     lastTop = element.scrollTop
   }
 
-  function onScroll() {
-    const element = scroller()
-    if (!element) return
-    const left = element.scrollHeight - element.clientHeight - element.scrollTop
-    if (element.scrollTop < lastTop && left > 2) setFollowing(false)
-    else if (left < NEAR_END) setFollowing(true)
+  function onScroll(element: HTMLElement) {
+    if (movedUp(element)) setFollowing(false)
+    else if (element.scrollTop > lastTop && distanceToEnd(element) < NEAR_END) setFollowing(true)
     lastTop = element.scrollTop
     flush()
+  }
+
+  function onResize(element: HTMLElement) {
+    if (distanceToEnd(element) <= SLACK) setFollowing(true)
+    follow()
   }
 
   createEffect(layout, () => {
@@ -61,11 +76,12 @@ export function createVirtualList(keys: () => string[], scroller: () => HTMLElem
   onSettled(() => {
     const element = scroller()
     if (!element) return
+    // Ahead of the virtualizer's listener, whose redraw would otherwise pull the reader back to the end.
+    element.addEventListener('scroll', () => onScroll(element), { passive: true })
     const unmount = virtualizer._didMount()
     virtualizer._willUpdate()
-    const resizes = new ResizeObserver(follow)
+    const resizes = new ResizeObserver(() => onResize(element))
     for (const watched of [element, ...element.children]) resizes.observe(watched)
-    element.addEventListener('scroll', onScroll, { passive: true })
     return () => {
       resizes.disconnect()
       unmount()
@@ -81,11 +97,18 @@ export function createVirtualList(keys: () => string[], scroller: () => HTMLElem
     showRow(index: number) {
       setFollowing(false)
       flush()
-      virtualizer.scrollToIndex(index, { align: 'start' })
+      virtualizer.scrollToIndex(index, {
+        align: 'start',
+        onSettled() {
+          const element = scroller()
+          if (element) onResize(element)
+        },
+      })
     },
     showEnd() {
       virtualizer.cancelScroll()
       setFollowing(true)
+      lastTop = 0
       flush()
       follow()
     },
