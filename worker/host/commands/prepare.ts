@@ -14,7 +14,9 @@ export async function prepare(host: Host, caller: Caller, key: string, body: unk
   const type = typeOf(body)
   if (!type || !slowFacts[type]) return request
   const found = host.journal.lookup(request)
-  return 'fresh' in found ? { ...request, facts: await allFacts(host, found.fresh, id) } : request
+  if ('fresh' in found) return { ...request, facts: await allFacts(host, found.fresh, id) }
+  // Should the receipts be readable again by then, the command must still not run without its facts.
+  return found.ok ? request : { ...request, facts: { refusal: found } }
 }
 
 async function allFacts(host: Host, command: Command, id: string): Promise<Facts> {

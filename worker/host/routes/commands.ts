@@ -1,7 +1,9 @@
 import * as z from 'zod/mini'
 import { idPattern, schemas } from '../../../db/commands/schemas.ts'
+import type { Request } from '../../../db/host/journal.ts'
 import { refuse } from '../../../db/problem.ts'
 import { parseBatch, wireSchemas } from '../../../db/sync/wire.ts'
+import { prepare } from '../commands/prepare.ts'
 import { route } from '../http/route.ts'
 
 export const commandRoutes = [
@@ -33,7 +35,13 @@ export const commandRoutes = [
     reads: { body: wireSchemas.batch },
     async handle({ host, caller, body }) {
       const batch = parseBatch(body)
-      return batch.ok ? host.feed.answer(caller, batch.value) : batch
+      if (!batch.ok) return batch
+      const facts = new Map<string, Request['facts']>()
+      for (const { id, body } of batch.value.requests) {
+        if (facts.has(id)) return refuse('invalid_command', `The batch holds the id ${id} twice.`)
+        facts.set(id, (await prepare(host, caller, id, body)).facts)
+      }
+      return host.feed.answer(caller, batch.value, (id) => facts.get(id))
     },
   }),
   route({

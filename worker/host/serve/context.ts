@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto'
 import { Feed } from '../../../db/sync/feed.ts'
 import { PairingCodes } from '../access/pairing.ts'
 import { Access, newToken } from '../access/tokens.ts'
@@ -21,7 +20,7 @@ export function createHost(parts: Parts, phoneUrl: string): Host {
 
   const host: Host = {
     ...parts,
-    feed: new Feed(sql, journal, randomUUID),
+    feed: new Feed(journal),
     access,
     pairing,
     images: { read: (hash) => loadImage(sql, hash) },
