@@ -20,7 +20,11 @@ export function ensureAdapter(adapter: Adapter, progress: (text: string) => void
   return fetched
 }
 
-async function install({ name, version, folder }: Adapter, progress: (count: number) => void, signal: AbortSignal) {
+async function install(
+  { name, version, folder }: Adapter,
+  progress: (count: number) => void,
+  signal: AbortSignal,
+) {
   if (existsSync(folder)) return
   signal.throwIfAborted()
   const npm = findProgram('npm')
@@ -44,7 +48,8 @@ async function install({ name, version, folder }: Adapter, progress: (count: num
     const how = (await within(fetchMs, child.exited)) ?? 'took too long'
     signal.removeEventListener('abort', cancel)
     await child.end()
-    if (child.process.exitCode !== 0) throw new Trouble(`Could not fetch ${name} ${version}: npm ${how}.`, child.tail)
+    if (child.process.exitCode !== 0)
+      throw new Trouble(`Could not fetch ${name} ${version}: npm ${how}.`, child.tail)
     renameSync(partial, folder)
   } finally {
     rmSync(partial, { recursive: true, force: true })

@@ -1,6 +1,7 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync } from 'node:fs'
+import { finished } from 'node:stream/promises'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { stripVTControlCharacters } from 'node:util'
 import type { ProcessMark } from '../../../db/rows.ts'
@@ -20,40 +21,57 @@ export class Child {
   readonly mark: ProcessMark | null
   /** How it ended, as the end of a sentence. */
   readonly exited: Promise<string>
+  exitedAt: number | undefined
+  /** It exited before it was sent any signal. */
+  exitedUnasked = false
   #tail = ''
   #ending: Promise<Probe> | undefined
 
   constructor(readonly process: ChildProcessWithoutNullStreams) {
     this.mark = process.pid ? markOf(process.pid) : null
     this.exited = new Promise((resolve) => {
-      process.once('exit', (code, signal) => resolve(signal ? `was ended by ${signal}` : `exited with code ${code}`))
+      process.once('exit', (code, signal) =>
+        resolve(signal ? `was ended by ${signal}` : `exited with code ${code}`),
+      )
     })
+    process.once('exit', () => (this.exitedAt = Date.now()))
     process.stderr.setEncoding('utf8').on('data', (text: string) => this.note(text))
     // Each write reports its own failure.
     process.stdin.on('error', () => {})
   }
 
   note(text: string): void {
-    this.#tail = (this.#tail + text).slice(-tailLength)
+    this.#tail += text
+    if (this.#tail.length > 2 * tailLength) this.#tail = this.#tail.slice(-tailLength)
   }
 
   /** The end of its error output, and of whatever else it printed that was not the protocol. */
   get tail(): string {
-    return stripVTControlCharacters(this.#tail).trim()
+    return stripVTControlCharacters(this.#tail.slice(-tailLength)).trim()
   }
 
   end(): Promise<Probe> {
     return (this.#ending ??= this.#end())
   }
 
+  /** Lets go of its pipes, which something that escaped its group could hold open for good. */
+  release(): void {
+    for (const pipe of this.process.stdio) pipe?.destroy()
+    this.process.unref()
+  }
+
   async #end(): Promise<Probe> {
     const strays = this.mark ? straysOf(this.mark) : []
     this.process.stdin.end()
-    await within(partingMs, this.exited)
-    if (this.mark) return endGroup(this.mark, strays)
-    this.process.kill('SIGKILL')
-    await this.exited
-    return 'gone'
+    this.exitedUnasked = (await within(partingMs, this.exited)) !== undefined
+    if (!this.mark) this.process.kill('SIGKILL')
+    const found = this.mark ? await endGroup(this.mark, strays) : 'gone'
+    // Its last words may still be in the pipe.
+    await within(
+      250,
+      finished(this.process.stderr).catch(() => {}),
+    )
+    return found
   }
 }
 

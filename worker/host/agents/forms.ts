@@ -21,7 +21,13 @@ const property = z.discriminatedUnion('type', [
     format: maybe(z.enum(['email', 'uri', 'date', 'date-time'])),
     default: text,
   }),
-  z.object({ type: z.enum(['number', 'integer']), ...labelled, minimum: number, maximum: number, default: number }),
+  z.object({
+    type: z.enum(['number', 'integer']),
+    ...labelled,
+    minimum: number,
+    maximum: number,
+    default: number,
+  }),
   z.object({ type: z.literal('boolean'), ...labelled, default: maybe(z.boolean()) }),
   z.object({
     type: z.literal('array'),
@@ -72,7 +78,9 @@ export function formOf(params: unknown): QuestionBody | null {
   const parsed = request.safeParse(params).data
   if (!parsed) return null
   const { properties = {}, required = [] } = parsed.requestedSchema
-  const fields = Object.entries(properties).flatMap(([id, schema]) => fieldOf(id, schema, required.includes(id)) ?? [])
+  const fields = Object.entries(properties).flatMap(
+    ([id, schema]) => fieldOf(id, schema, required.includes(id)) ?? [],
+  )
   if (required.some((id) => !fields.some((field) => field.id === id))) return null
   return { kind: 'form', title: parsed.message, fields }
 }

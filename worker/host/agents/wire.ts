@@ -12,6 +12,8 @@ export interface Listener {
   room(): Promise<void>
 }
 
+const mostRubbish = 100_000
+
 /** The whole lines of each piece that is read. */
 async function* linesOf(input: Readable): AsyncGenerator<string[]> {
   let parts: Buffer[] = []
@@ -20,7 +22,9 @@ async function* linesOf(input: Readable): AsyncGenerator<string[]> {
     parts.push(part)
     size += part.length
     if (size > limits.agentLineBytes)
-      throw new Trouble(`The agent printed a line of more than ${limits.agentLineBytes / 2 ** 20} MiB, and was ended.`)
+      throw new Trouble(
+        `The agent printed a line of more than ${limits.agentLineBytes / 2 ** 20} MiB, and was ended.`,
+      )
   }
   for await (const piece of input as AsyncIterable<Buffer>) {
     const lines: string[] = []
@@ -56,13 +60,18 @@ export function wire(child: Child, listener: Listener) {
   const replies = new Map<unknown, (written: boolean) => void>()
 
   async function* messages(): AsyncGenerator<AnyMessage, void> {
+    let rubbish = 0
     for await (const lines of linesOf(child.process.stdout)) {
       for (const line of lines) {
         const message = parse(line)
-        if (message?.method === 'session/update') listener.update(message.params)
-        else if (message && (typeof message.method === 'string' || awaited.delete(message.id)))
+        if (message?.method === 'session/update') {
+          rubbish = 0
+          listener.update(message.params)
+        } else if (message && (typeof message.method === 'string' || awaited.delete(message.id))) {
           yield message as AnyMessage
-        else if (line.trim()) child.note(`${line.slice(0, 500)}\n`)
+        } else if (++rubbish > mostRubbish) {
+          throw new Trouble('The agent kept printing lines that are not the protocol, and was ended.')
+        } else if (line.trim()) child.note(`${line.slice(0, 500)}\n`)
       }
       await listener.room()
       await nextTurn()

@@ -1,0 +1,153 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import type { McpServer } from '@agentclientprotocol/sdk/unstable'
+import type { Chat, Run } from '../../../db/rows.ts'
+import { runUpdated } from '../../../db/runs/reports.ts'
+import type { RunEnd } from '../../../db/runs/settle.ts'
+import { closeRun } from '../../../db/runs/turn.ts'
+import type { ChatState } from '../../../db/state.ts'
+import type { Host } from '../host.ts'
+import { ensureAdapter } from './adapter.ts'
+import { built, catalog, type Agent } from './catalog.ts'
+import { launch, within, type Child } from './child.ts'
+import { Recorder } from './recorder.ts'
+import { Session } from './session.ts'
+import { proofOf, type Settler } from './settler.ts'
+import { explain, Trouble } from './trouble.ts'
+
+/** Why a run ends: the rows asked for it, the host is stopping, the agent went away, or a fault. */
+type Cause = 'closed' | 'shutdown' | 'lost' | { error: unknown }
+
+/** One life of an agent process, from its start to its settlement. */
+export class Runner {
+  readonly #recorder: Recorder
+  readonly #stopping = new AbortController()
+  readonly #agent: Agent | undefined
+  #launching: Promise<Child> | undefined
+  #session: Session | undefined
+  #token: { token: string; revoke(): void } | undefined
+  #ending: Promise<void> | undefined
+  #idle: NodeJS.Timeout | undefined
+
+  constructor(
+    private readonly host: Host,
+    private readonly settler: Settler,
+    readonly run: Run,
+    chat: Chat,
+    private readonly wake: () => void,
+    private readonly gone: () => void,
+  ) {
+    this.#recorder = new Recorder(host.journal, run, host.log)
+    this.#agent = catalog(host.config, host.data).find(({ id }) => id === chat.agent)
+    this.#start(chat).catch((error: unknown) => this.#fail(error))
+  }
+
+  reconcile(chat: ChatState | undefined): void {
+    if (this.#ending) return
+    if (chat?.run?.id !== this.run.id) return void this.end('closed')
+    this.#session?.reconcile(chat, this.wake)
+    if (chat.run.closing) return void this.end('closed')
+    // Every word from the agent is a commit, and so starts the wait afresh.
+    clearTimeout(this.#idle)
+    if (!chat.idle) return
+    const close = () => void this.#recorder.now((now) => (now.idle ? closeRun(now) : []))
+    this.#idle = setTimeout(close, this.host.config.idleMinutes * 60_000)
+  }
+
+  /** Resolves when the process is gone, or cannot be ended, and its settlement has been tried once. */
+  end(cause: Cause): Promise<void> {
+    return (this.#ending ??= this.#end(cause).finally(this.gone))
+  }
+
+  async #start(chat: Chat): Promise<void> {
+    const { host, run } = this
+    const agent = this.#agent
+    const { signal } = this.#stopping
+    if (!agent)
+      throw new Trouble(
+        `There is no agent “${chat.agent}” any more. Add it to config.json, and restart Wilco.`,
+      )
+    const report = (progress: string | null) =>
+      this.#recorder.soon((now) => runUpdated(now, run.fence, { progress }))
+    if (agent.adapter && agent.available) {
+      await ensureAdapter(agent.adapter, report, signal)
+      report(null)
+    } else if (agent.adapter) {
+      throw new Trouble(`${agent.name} could not start: the program "${agent.id}" was not found on PATH.`)
+    }
+    signal.throwIfAborted()
+    const child = await (this.#launching = launch(agent, chat.folder))
+    const { mark } = child
+    if (mark) await this.#recorder.now((now) => runUpdated(now, run.fence, { process: mark }))
+    else if (!(await within(1000, child.exited)))
+      throw new Trouble(`Wilco cannot see ${agent.name} in the system's list of processes.`)
+    signal.throwIfAborted()
+
+    const session = (this.#session = new Session(host, run, agent, this.#recorder, child, (error) =>
+      this.#fail(error),
+    ))
+    void session.connection.closed.then(() => this.#fail(undefined))
+    // What it left running may hold its output open. Its last words are read while those are ended.
+    void child.exited
+      .then(() => child.end())
+      .then(() => within(1000, session.connection.closed))
+      .then(() => this.end('lost'))
+
+    const seconds = host.config.startSeconds
+    const opened = session.open(chat, agent.ai ? [this.#mcpServer()] : []).then(() => true)
+    if (!(await within(seconds * 1000, opened)))
+      throw new Trouble(`${agent.name} did not start within ${seconds} s.`)
+  }
+
+  #mcpServer(): McpServer {
+    this.#token = this.host.runToken(this.run.chat)
+    const env = { WILCO_URL: this.host.url, WILCO_TOKEN: this.#token.token, WILCO_CHAT: this.run.chat }
+    return {
+      name: 'wilco',
+      command: process.execPath,
+      args: [built('wilco.js'), 'mcp'],
+      env: Object.entries(env).map(([name, value]) => ({ name, value })),
+    }
+  }
+
+  #fail(error: unknown): void {
+    // Once the connection has closed every request fails, and only the reason for that says anything.
+    const closed = this.#session?.connection.signal
+    if (!closed?.aborted) void this.end({ error })
+    else void this.end(closed.reason instanceof Trouble ? { error: closed.reason } : 'lost')
+  }
+
+  async #end(cause: Cause): Promise<void> {
+    const { journal } = this.host
+    this.#stopping.abort()
+    clearTimeout(this.#idle)
+    // Lets the answers that were just marked as written reach the agent.
+    await nextTurn()
+    this.#session?.close()
+    this.#token?.revoke()
+    try {
+      this.#recorder.flush()
+    } catch {
+      // The settlement tries it again.
+    }
+    journal.ended.add(this.run.id)
+
+    const child = await this.#launching?.catch(() => undefined)
+    const proof = child ? proofOf(await child.end(), 'exit') : 'exit'
+    const end: RunEnd = { proof, at: child?.exitedAt ?? Date.now(), ...(await this.#words(cause, child)) }
+    child?.release()
+    this.settler.settle({ ...this.run, process: child?.mark ?? null }, end, this.#recorder)
+  }
+
+  async #words(cause: Cause, child: Child | undefined): Promise<Partial<RunEnd>> {
+    if (cause === 'closed') return {}
+    if (cause === 'shutdown') return { restart: true }
+    const name = this.#agent?.name ?? 'The agent'
+    if (cause === 'lost') {
+      const how = child?.exitedUnasked ? await child.exited : 'closed its connection'
+      return { reason: `${name} ${how}.`, detail: child?.tail || undefined }
+    }
+    const { error } = cause
+    const detail = (error instanceof Trouble && error.detail) || child?.tail || undefined
+    return { reason: this.#agent ? explain(this.#agent, error) : (error as Error).message, detail }
+  }
+}
