@@ -11,6 +11,8 @@ const codexSettings = (url: string) => `model = "mock-model"
 model_provider = "mock"
 [features]
 default_mode_request_user_input = true
+[tools.update_plan]
+enabled = true
 [model_providers.mock]
 name = "mock"
 base_url = "${url}/v1"
@@ -73,6 +75,7 @@ export async function realAgents() {
         ...base,
         ANTHROPIC_BASE_URL: model.url,
         ANTHROPIC_API_KEY: 'dummy',
+        CLAUDE_CODE_ENABLE_TODO_TOOLS: '1',
         CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
       },
     },

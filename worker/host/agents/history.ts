@@ -11,8 +11,7 @@ import { parseNotification, textOf } from './updates.ts'
 export interface Conversation {
   id: string
   title: string | null
-  /** An ISO date. */
-  updatedAt: string | null
+  updatedAt: number | null
 }
 
 const visitMs = 180_000
@@ -71,8 +70,8 @@ export function listConversations(agent: Agent, folder: string, signal = new Abo
       let cursor: string | undefined
       do {
         const page = await connection.agent.request('session/list', { cwd: folder, cursor })
-        for (const { sessionId, title = null, updatedAt = null } of page.sessions)
-          found.push({ id: sessionId, title, updatedAt })
+        for (const { sessionId, title = null, updatedAt } of page.sessions)
+          found.push({ id: sessionId, title, updatedAt: Date.parse(updatedAt ?? '') || null })
         cursor = page.nextCursor ?? undefined
       } while (cursor && found.length < mostConversations)
       return found

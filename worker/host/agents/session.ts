@@ -71,7 +71,7 @@ export class Session implements Link {
     const { steers } = (this.abilities = await initialize(this.connection))
     const place = { cwd: chat.folder, mcpServers }
     if (chat.conversation === null || !(await this.#continue({ ...place, sessionId: chat.conversation }))) {
-      const reply = await this.connection.agent.request('session/new', place)
+      const reply = await this.connection.agent.request<{ sessionId?: unknown } | null>('session/new', place)
       if (typeof reply?.sessionId !== 'string')
         throw new Trouble(`${this.agent.name} opened no conversation.`)
       this.conversation = reply.sessionId
@@ -119,7 +119,7 @@ export class Session implements Link {
     this.#asks.tell(chat)
     if (chat.run?.state !== 'live' || chat.run.closing) return
     if (this.#settings.behind(chat.row)) this.#settings.catchUp(chat.row, again)
-    else if (this.#turns.deliver(chat)) this.#window.at = 0
+    else if (this.#turns.deliver(chat, again)) this.#window.at = 0
   }
 
   close(): void {

@@ -44,13 +44,11 @@ export class Settings {
       this.#known.mode.current = update.currentModeId
       this.#learn({})
     } else if (update.sessionUpdate === 'available_commands_update') {
-      const commands = update.availableCommands
-        .slice(0, 500)
-        .map(({ name, description = '', input }) => ({
-          name,
-          description: description.slice(0, 300),
-          hint: input?.hint,
-        }))
+      const commands = update.availableCommands.slice(0, 500).map(({ name, description = '', input }) => ({
+        name,
+        description: description.slice(0, 300),
+        hint: input?.hint,
+      }))
       recorder.soon((chat) => offerChanged(chat, run.fence, { commands }))
     }
   }

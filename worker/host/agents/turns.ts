@@ -45,7 +45,7 @@ export class Turns {
   }
 
   /** Marks the next delivery as written, commits, and only then writes it. Returns whether there was one. */
-  deliver(chat: ChatState): boolean {
+  deliver(chat: ChatState, again: () => void): boolean {
     const delivery = chat.row.deliveries.find(({ state }) => state === 'pending')
     if (!delivery || this.#marking) return false
     const { link } = this
@@ -56,7 +56,7 @@ export class Turns {
       .now((present) => (link.reachable ? deliveryWritten(present, delivery.id) : []))
       .then((marked) => {
         this.#marking = false
-        if (!marked) return undefined
+        if (!marked) return link.reachable ? again() : undefined
         if (lost > 0)
           link.transcript.notice(`${link.agent.name} could not be given this message's images.`, 'error')
         return delivery.steer ? this.#steer(delivery, prompt) : this.#prompt(delivery, prompt)

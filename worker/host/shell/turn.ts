@@ -1,6 +1,11 @@
 import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
-import type { AgentContext, SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk'
+import type {
+  AgentContext,
+  RequestPermissionResponse,
+  SessionUpdate,
+  ToolCallUpdate,
+} from '@agentclientprotocol/sdk'
 import { familyOf, signal as kill } from '../agents/process.ts'
 
 interface Turn {
@@ -52,9 +57,9 @@ export async function runTurn(turn: Turn): Promise<void> {
   const say = (text: string) =>
     send({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } })
 
-  const toolCall = { toolCallId, title: command, kind: 'execute', rawInput: { command } } as const
+  const toolCall = { toolCallId, title: command, kind: 'execute' as const, rawInput: { command } }
   await send({ sessionUpdate: 'tool_call', status: 'pending', ...toolCall })
-  const { outcome } = await client.request('session/request_permission', {
+  const { outcome } = await client.request<RequestPermissionResponse>('session/request_permission', {
     sessionId,
     toolCall,
     options: [
