@@ -35,8 +35,8 @@ const pwa = VitePWA({
     start_url: './',
     scope: './',
     display: 'standalone',
-    background_color: '#ffffff',
-    theme_color: '#ffffff',
+    background_color: '#f4f5f7',
+    theme_color: '#f4f5f7',
     categories: ['developer', 'productivity'],
     launch_handler: { client_mode: 'navigate-existing' },
     icons: [

@@ -2,7 +2,7 @@ import { transfer, wrap, type Remote } from 'comlink'
 import { scoped } from '../../worker/peers/home.ts'
 import { onDeath } from '../../worker/peers/life.ts'
 import type { Owner } from '../../worker/shared/owner.ts'
-import type { StorageControl } from '../../worker/storage/main.ts'
+import type { StorageControl } from '../../worker/peers/storage.ts'
 import { hasSharedWorker, startOwnerInTab, startStorage } from './workers.ts'
 
 /** Longer than any transaction should take. */

@@ -1,7 +1,7 @@
 import type { Notice } from '../../db/phone/views.ts'
 import type { Link } from '../shared/sync/ports.ts'
-import type { Health } from '../storage/store.ts'
 import { scoped } from './home.ts'
+import type { Health } from './storage.ts'
 
 export interface Status {
   link: Link

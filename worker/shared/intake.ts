@@ -44,6 +44,7 @@ export class Intake {
   }
 }
 
+/** A journal that is too new to write has not judged the command: the build that wrote it will. */
 function waits(answer: Submitted): boolean {
-  return answer.ok && answer.state === 'waiting'
+  return answer.ok ? answer.state === 'waiting' : answer.problem.code === 'update_required'
 }

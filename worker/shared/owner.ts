@@ -4,7 +4,7 @@ import { home } from '../peers/home.ts'
 import { beginLife } from '../peers/life.ts'
 import { publish, type Changed, type News, type Status } from '../peers/news.ts'
 import * as staging from '../staging/index.ts'
-import type { Method, Outcome } from '../storage/store.ts'
+import type { Method, Outcome } from '../peers/storage.ts'
 import { Intake } from './intake.ts'
 import { LentStorage } from './storage.ts'
 import { Sync } from './sync/sync.ts'
@@ -54,6 +54,7 @@ export class Owner {
       if (!answer && !(await staging.withdraw(id))) {
         answer = { ok: true, id, replayed: false, state: 'waiting', result: null, problem: null }
       }
+      if (answer?.ok === false && answer.problem.code === 'update_required') await staging.withdraw(id)
       this.#sync?.send()
       return { answer, change: this.#lastChange }
     })
@@ -116,7 +117,8 @@ export class Owner {
     if (!this.#storage.present) return
     const resumed = this.#intake.inTurn(async () => {
       await this.#intake.take(true)
-      if (!(await staging.readDevice()) || !this.#storage.present) return
+      const [device, { newer }] = await Promise.all([staging.readDevice(), this.call('summary')])
+      if (!device || newer) return
       if (this.#sync) return this.#sync.send()
       this.#sync = this.#newSync()
       this.#sync.start()

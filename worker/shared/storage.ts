@@ -4,7 +4,7 @@ import type { Submitted } from '../../db/phone/views.ts'
 import { onDeath } from '../peers/life.ts'
 import { Peer } from '../peers/peer.ts'
 import type { Staged } from '../staging/index.ts'
-import type { Method, Outcome, Store } from '../storage/store.ts'
+import type { JournalStore, Method, Outcome, Submission } from '../peers/storage.ts'
 
 interface Events {
   lost(): void
@@ -14,7 +14,7 @@ interface Events {
 
 /** The journal, in whichever tab's storage worker is lent at the moment. */
 export class LentStorage {
-  readonly #peer = new Peer<Remote<Store>>()
+  readonly #peer = new Peer<Remote<JournalStore>>()
   readonly #events: Events
   #life: string | null = null
 
@@ -30,7 +30,7 @@ export class LentStorage {
   borrow(port: MessagePort, life: string): boolean {
     if (life === this.#life) return false
     this.#life = life
-    this.#peer.attach(wrap<Store>(port))
+    this.#peer.attach(wrap<JournalStore>(port))
     onDeath(life, () => {
       if (life !== this.#life) return
       this.#life = null
@@ -49,7 +49,7 @@ export class LentStorage {
 
   /** Gives fewer answers than entries when one could not be written. */
   async submit(entries: Staged[]): Promise<Submitted[]> {
-    const outcome = await this.#peer.call<Awaited<ReturnType<Store['submit']>>>((store) =>
+    const outcome = await this.#peer.call<Submission>((store) =>
       store.submit(entries),
     )
     this.#events.outcome(outcome)

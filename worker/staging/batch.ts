@@ -36,7 +36,7 @@ export function takeBatch(above: number, uploaded: Set<string>): Promise<Batch |
       number,
       cursor: known.cursor ?? null,
       requests,
-      more: taken.length < waiting.length,
+      more: [...new Set(waiting.slice(taken.length).flatMap(({ command }) => ('chat' in command && command.chat) || []))],
       page: false,
     }
   })

@@ -4,25 +4,17 @@ import type { Database, SAHPoolUtil } from '@sqlite.org/sqlite-wasm'
 import { PhoneJournal } from '../../db/phone/journal.ts'
 import { emptyNotice, type Notice, type Submitted } from '../../db/phone/views.ts'
 import { messageOf } from '../../db/sql.ts'
+import type { JournalStore, Method, Outcome, Submission } from '../peers/storage.ts'
 import type { Staged } from '../staging/index.ts'
 import { wasmSql } from './driver.ts'
 import * as file from './file.ts'
 
-export type Health = 'opening' | 'ready' | 'no_opfs' | 'full' | 'failed'
-
-export type Method = {
-  [Name in keyof PhoneJournal]: PhoneJournal[Name] extends (...args: never[]) => unknown ? Name : never
-}[keyof PhoneJournal]
-
-export type Outcome<Value> = { notice: Notice | null; rebuilt: boolean } & (
-  | { ok: true; value: Value }
-  | { ok: false; health: Health; detail: string }
-)
+const everything: Notice = { ...emptyNotice(), all: true }
 
 class NoOpfs extends Error {}
 
 /** The phone's journal in its file. Nothing here waits between a transaction's first and last statement. */
-export class Store {
+export class Store implements JournalStore {
   #pool: SAHPoolUtil | null = null
   #database: Database | null = null
   #journal: PhoneJournal | null = null
@@ -32,8 +24,7 @@ export class Store {
     return this.#run((journal) => Reflect.apply(journal[method], journal, args))
   }
 
-  /** Stops at the first that cannot be written, so that none overtakes another. */
-  async submit(entries: Staged[]): Promise<Outcome<void> & { submitted: Submitted[] }> {
+  async submit(entries: Staged[]): Promise<Submission> {
     let submitted: Submitted[] = []
     const outcome = await this.#run((journal) => {
       submitted = []
@@ -50,7 +41,6 @@ export class Store {
     })
   }
 
-  /** Lets go of the file for good. Calls that come later are never answered, so they go to the next lender. */
   release(): Promise<void> {
     const released = this.#inTurn(async () => {
       this.#close()
@@ -69,7 +59,6 @@ export class Store {
   #run<Value>(work: (journal: PhoneJournal) => Value): Promise<Outcome<Value>> {
     return this.#inTurn(async () => {
       let rebuilt = false
-      const notice = () => (rebuilt ? { ...emptyNotice(), all: true } : (this.#journal?.takeNotice() ?? null))
       const attempt = async () => work(this.#journal ?? (await this.#open()))
       try {
         const value = await attempt().catch(async (error: unknown) => {
@@ -78,10 +67,11 @@ export class Store {
           rebuilt = true
           return attempt()
         })
-        return { ok: true, value, notice: notice(), rebuilt }
+        const notice = this.#journal?.takeNotice() ?? null
+        return { ok: true, value, notice: rebuilt ? everything : notice, rebuilt }
       } catch (error) {
         const health = error instanceof NoOpfs ? 'no_opfs' : file.isFull(error) ? 'full' : 'failed'
-        return { ok: false, health, detail: messageOf(error), notice: notice(), rebuilt }
+        return { ok: false, health, detail: messageOf(error), notice: rebuilt ? everything : null, rebuilt }
       }
     })
   }
