@@ -24,8 +24,9 @@ const worktreeSteps: Partial<Record<Worktree['state'], string>> = {
 /** Waiting commands whose effect the screen cannot show, or could be taken for the computer's word. */
 const unsent: Partial<Record<CommandType, string>> = {
   'turn.stop': 'Stop is saved on this phone. The agent goes on until your computer gets it.',
-  'chat.clear': 'Clearing is saved on this phone. The history goes once your computer gets it.',
-  'chat.rewind': 'The rewind is saved on this phone. It happens once your computer gets it.',
+  'chat.clear': 'Clearing is saved on this phone. The agent keeps its history until your computer gets it.',
+  'chat.rewind':
+    'The rewind is saved on this phone. The agent keeps its history until your computer gets it.',
 }
 
 function PauseBanner() {

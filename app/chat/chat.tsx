@@ -37,7 +37,10 @@ function Missing() {
 export function ChatScreen(props: { id: string; item?: string | null }) {
   const id = untrack(() => props.id)
   const found = watchChat(() => id)
-  const draft = createDraft(() => `message:${id}`)
+  const draft = createDraft(
+    () => `message:${id}`,
+    () => id,
+  )
 
   function open(current: () => ChatView) {
     // A handler that is still running when the chat is deleted goes on with the last view.

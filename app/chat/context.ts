@@ -34,13 +34,18 @@ export function stop(view: ChatView): Command<'turn.stop'> {
   return { type: 'turn.stop', chat: view.chat.id, ...target }
 }
 
+/** Working, or waiting for an answer: either way there is something to stop. */
+export function isBusy(view: ChatView): boolean {
+  return view.working || view.questions.some(({ fence, state }) => fence !== null && state === 'open')
+}
+
 export function isStopping(view: ChatView): boolean {
   return view.working && (view.turn ? view.turn.ending === 'stop' : view.run?.closing === true)
 }
 
 /** Whether history may be cleared, rewound, archived or deleted. */
 export function isIdle(view: ChatView): boolean {
-  return !view.working && !view.chat.terminal && view.questions.every((question) => question.fence === null)
+  return !isBusy(view) && !view.chat.terminal
 }
 
 /** Saves a command on this phone, and tells the person if it could not. */

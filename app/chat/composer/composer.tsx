@@ -4,7 +4,7 @@ import { limits } from '../../../db/limits.ts'
 import { addPhoto } from '../../journal/index.ts'
 import { Button, IconButton } from '../../ui/button.tsx'
 import { Icon, Spinner } from '../../ui/icon.tsx'
-import { ChatContext, isStopping, message, save, stop } from '../context.ts'
+import { ChatContext, isBusy, isStopping, message, save, stop } from '../context.ts'
 import { Photos } from '../photos.tsx'
 import { createSuggestions, Suggestions } from './commands.tsx'
 import { fitToText, tooLong } from './input.ts'
@@ -97,7 +97,7 @@ export function Composer() {
             aria-autocomplete="list"
             aria-controls={suggesting() ? 'commands' : undefined}
             aria-activedescendant={suggesting() ? `command-${suggestions.active()}` : undefined}
-            placeholder={view().working ? 'Queue next' : 'Message'}
+            placeholder="Message"
             value={draft.text()}
             onInput={(event) => draft.setText(event.currentTarget.value)}
             onKeyDown={onKeyDown}
@@ -105,7 +105,7 @@ export function Composer() {
             onDrop={(event) => receive(event, event.dataTransfer)}
           />
         </div>
-        <Show when={view().working}>
+        <Show when={isBusy(view())}>
           <Button class="stop" disabled={isStopping(view())} onClick={() => void save(stop(view()))}>
             <Show when={!isStopping(view())} fallback={<Spinner />}>
               <Icon icon={Square} size={13} />

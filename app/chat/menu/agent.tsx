@@ -1,13 +1,16 @@
 import { For, Show, useContext } from 'solid-js'
-import type { Choice } from '../../../db/rows.ts'
+import type { Choice as Offered } from '../../../db/rows.ts'
+import { Choice } from '../../ui/choice.tsx'
 import { Sheet } from '../../ui/sheet.tsx'
 import { ChatContext, save } from '../context.ts'
 
-function Setting(props: {
-  name: 'mode' | 'model'
-  label: string
-  choices?: (Choice & { asks?: boolean })[]
-}) {
+type Option = Offered & { asks?: boolean }
+
+function describe({ description, asks }: Option): string {
+  return [asks === false && 'Can act without asking you.', description].filter(Boolean).join(' ')
+}
+
+function Setting(props: { name: 'mode' | 'model'; label: string; choices?: Option[] }) {
   const { id: chat, view } = useContext(ChatContext)
   const chosen = () => view().chat[props.name] ?? view().offer?.[props.name]
   const choose = (id: string) =>
@@ -23,21 +26,14 @@ function Setting(props: {
         <legend class="label">{props.label}</legend>
         <For each={props.choices} keyed={(choice) => choice.id}>
           {(choice) => (
-            <label class="choice">
-              <input
-                type="radio"
-                name={props.name}
-                checked={choice().id === chosen()}
-                onChange={() => void choose(choice().id)}
-              />
-              <span>
-                {choice().label}
-                <span class="muted small">{choice().description}</span>
-                <Show when={choice().asks === false}>
-                  <span class="caution small">Can act without asking you</span>
-                </Show>
-              </span>
-            </label>
+            <Choice
+              type="radio"
+              name={props.name}
+              label={choice().label}
+              description={describe(choice())}
+              checked={choice().id === chosen()}
+              onChange={() => void choose(choice().id)}
+            />
           )}
         </For>
       </fieldset>

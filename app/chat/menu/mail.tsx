@@ -1,5 +1,6 @@
 import { createSignal, For, useContext } from 'solid-js'
 import { Button } from '../../ui/button.tsx'
+import { Choice } from '../../ui/choice.tsx'
 import { Sheet } from '../../ui/sheet.tsx'
 import { ChatContext, save } from '../context.ts'
 
@@ -17,19 +18,13 @@ export function MailSheet(props: { onClose: () => void }) {
 
   return (
     <Sheet title="Mail and channels" onClose={props.onClose}>
-      <label class="choice">
-        <input
-          type="checkbox"
-          checked={view().chat.allowMail}
-          onChange={(event) => void allow(event.currentTarget.checked)}
-        />
-        <span>
-          Allow mail in any mode
-          <span class="muted small">
-            A chat that acts without asking you refuses mail from other agents, unless you allow it.
-          </span>
-        </span>
-      </label>
+      <Choice
+        type="checkbox"
+        label="Allow mail in any mode"
+        description="A chat that acts without asking you refuses mail from other agents, unless you allow it."
+        checked={view().chat.allowMail}
+        onChange={(checked) => void allow(checked)}
+      />
       <h3 class="label">Channels</h3>
       <p class="muted small">Mail sent to a channel reaches every chat that has joined it.</p>
       <For each={view().chat.channels}>

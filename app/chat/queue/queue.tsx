@@ -14,7 +14,7 @@ export function Queue() {
   const edit = createEdit()
   const [shown, setShown] = createSignal(PAGE)
   const page = createMemo(() => cards().slice(0, shown()))
-  const editsInPlace = () => page().some((card) => card.id === edit.current()?.card)
+  const editsInPlace = () => page().some((card) => card.id === edit.card())
   let list: HTMLElement | undefined
 
   const move = (card: string, before: string | null) => save({ type: 'card.move', chat: id, card, before })
@@ -30,7 +30,7 @@ export function Queue() {
 
   return (
     <>
-      <Show when={!editsInPlace() && edit.current()}>
+      <Show when={!editsInPlace() && edit.card()}>
         <div class="card editing">
           <Editor edit={edit} />
         </div>
@@ -38,11 +38,11 @@ export function Queue() {
       <ol class="queue" aria-label="Queue" ref={(element) => (list = element)}>
         <For each={page()} keyed={(card) => card.id}>
           {(card, index) => (
-            <li class={['card', { editing: edit.current()?.card === card().id }]} data-card={card().id}>
-              <Show when={edit.current()?.card !== card().id} fallback={<Editor edit={edit} />}>
+            <li class={['card', { editing: edit.card() === card().id }]} data-card={card().id}>
+              <Show when={edit.card() !== card().id} fallback={<Editor edit={edit} />}>
                 <CardRow
                   card={card()}
-                  onEdit={edit.current() ? undefined : () => edit.begin(card())}
+                  onEdit={edit.card() ? undefined : () => edit.begin(card())}
                   onUp={index() > 0 ? () => move(card().id, cards()[index() - 1]?.id ?? null) : undefined}
                   onDown={
                     index() < length() - 1

@@ -1,6 +1,8 @@
 import { Copy, History, Mail, Reply } from 'lucide'
 import { createSignal, For, Show, useContext } from 'solid-js'
-import type { DeliveryState, Item } from '../../../db/rows.ts'
+import { mailCardId, messageItemId, sentItemId } from '../../../db/mail.ts'
+import type { ItemView } from '../../../db/phone/views.ts'
+import type { DeliveryState } from '../../../db/rows.ts'
 import { chatLink } from '../../shell/router.ts'
 import { Markdown } from '../../text/markdown.tsx'
 import { Button } from '../../ui/button.tsx'
@@ -21,6 +23,10 @@ const deliveries: Record<DeliveryState, string> = {
   written: 'On its way to the agent',
   accepted: 'With the agent',
   unconfirmed: 'Unconfirmed: the agent may not have got this',
+}
+
+function delivery(item: ItemView, state: DeliveryState): string {
+  return item.predicted ? 'Saved on this phone' : deliveries[state]
 }
 
 export function UserItem(props: { item: ItemOf<'user'> }) {
@@ -79,7 +85,7 @@ export function UserItem(props: { item: ItemOf<'user'> }) {
         </div>
       </div>
       <p class={['delivery', { caution: props.item.state === 'unconfirmed' }]}>
-        {showsState() && deliveries[props.item.state]}
+        {showsState() && delivery(props.item, props.item.state)}
       </p>
       <Show when={props.item.state === 'unconfirmed'}>
         <Button variant="plain" onClick={() => void sendAgain()}>
@@ -96,9 +102,12 @@ export function MailItem(props: { item: ItemOf<'mail'> }) {
   const name = () => (outgoing() ? props.item.toName : props.item.fromName)
   // A recipient's id may be a person's, which has no screen. Only mail that is owed a reply is surely for a chat.
   const other = () => (outgoing() ? props.item.owed && props.item.to : props.item.fromChat && props.item.from)
-  const isMail = (mail: string) => (item: Item) => item.kind === 'mail' && item.mail === mail
+  const copiesOf = (mail: string) =>
+    outgoing()
+      ? [mail, mailCardId({ mail, to: '#' }, props.item.chat)].map(messageItemId)
+      : [sentItemId(mail)]
   const quote = (mail: string) =>
-    [...byId().values()].find(isMail(mail))?.text.slice(0, 120) ?? 'earlier mail'
+    copiesOf(mail).flatMap((id) => byId().get(id)?.text.slice(0, 120) ?? [])[0] ?? 'earlier mail'
   const expectsAnswer = () => props.item.owed || props.item.mailKind === 'question'
   return (
     <div class={['note mail', { outgoing: outgoing() }]}>
@@ -119,10 +128,10 @@ export function MailItem(props: { item: ItemOf<'mail'> }) {
         {(mail) => (
           <a
             class="mail-answers"
-            href={chatLink(props.item.chat)}
+            href={chatLink(props.item.chat, copiesOf(mail)[0])}
             onClick={(event) => {
               event.preventDefault()
-              void reveal(isMail(mail))
+              void reveal(copiesOf(mail))
             }}
           >
             <Icon icon={Reply} size={14} />
@@ -137,7 +146,7 @@ export function MailItem(props: { item: ItemOf<'mail'> }) {
         </p>
       </Show>
       <Show when={props.item.state !== 'sent' && props.item.state !== 'accepted' && props.item.state}>
-        {(state) => <p class="small muted">{deliveries[state()]}</p>}
+        {(state) => <p class="small muted">{delivery(props.item, state())}</p>}
       </Show>
     </div>
   )

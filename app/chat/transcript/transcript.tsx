@@ -1,6 +1,6 @@
 import { ArrowDown, MessageCircle } from 'lucide'
 import { createEffect, createMemo, createSignal, flush, For, Show, untrack, useContext } from 'solid-js'
-import type { Item } from '../../../db/rows.ts'
+import { journal } from '../../journal/connection.ts'
 import { watchItems } from '../../journal/index.ts'
 import { IconButton } from '../../ui/button.tsx'
 import { Empty } from '../../ui/empty.tsx'
@@ -14,7 +14,7 @@ import { trackUnread } from './unread.ts'
 import { createVirtualList } from './virtual.ts'
 import './transcript.css'
 
-/** Older history is fetched while the reader is still this many rows from the top. */
+/** More history is fetched while the reader is still this many rows from an end of what is loaded. */
 const LOOKAHEAD = 12
 
 function sameKeys(one: string[], other: string[]): boolean {
@@ -30,37 +30,41 @@ export function Transcript(props: { item?: string | null }) {
   const loaded = createMemo(() => history.items() !== undefined)
   const [found, setFound] = createSignal<string>()
   let scroller: HTMLElement | undefined
-  const list = createVirtualList(keys, () => scroller)
-  const unread = trackUnread(rows, list.following)
+  const list = createVirtualList(keys, () => scroller, history.hasNewer)
+  const unread = trackUnread(() => history.items() ?? [], rows, list.following)
 
-  const wantsOlder = createMemo(() => history.hasOlder() && (list.layout().rows[0]?.index ?? 0) < LOOKAHEAD)
-  const oldest = createMemo(() => history.items()?.[0]?.id)
-  createEffect(
-    () => wantsOlder() && oldest(),
-    (wanted) => void (wanted && untrack(history.loadOlder)),
-  )
+  const before = () => list.layout().rows[0]?.index ?? 0
+  const after = () => keys().length - (list.layout().rows.at(-1)?.index ?? 0)
+  // Each names the item at its end, so that a page with too few rows to fill the gap asks again.
+  const older = createMemo(() => history.hasOlder() && before() < LOOKAHEAD && history.items()?.[0]?.id)
+  const newer = createMemo(() => history.hasNewer() && after() < LOOKAHEAD && history.items()?.at(-1)?.id)
+  createEffect(older, (wanted) => void (wanted && untrack(history.loadOlder)))
+  createEffect(newer, (wanted) => void (wanted && untrack(history.loadNewer)))
 
-  async function reveal(matches: (item: Item) => boolean) {
-    while (!rows().some(matches) && history.hasOlder() && scroller?.isConnected) {
-      await history.loadOlder()
-      flush()
-    }
-    const index = rows().findIndex(matches)
-    if (index < 0) return toast('That message is not in this chat’s history.')
-    setFound(rows()[index]?.id)
-    list.showRow(index)
+  async function reveal(ids: string[]) {
+    const items = await Promise.all(ids.map((item) => journal('item', item)))
+    const target = items.find((item) => item?.chat === id)
+    if (!target) return toast('That message is not in this chat’s history.')
+    list.hold()
+    if (!byId().has(target.id)) await history.showAround(target.position)
+    flush()
+    setFound(target.id)
+    if (keys().includes(target.id)) list.showRow(keys().indexOf(target.id))
+  }
+
+  async function showLatest() {
+    if (history.hasNewer()) await history.showLatest()
+    list.showEnd()
   }
 
   createEffect(
     () => loaded() && props.item,
-    (target) => {
-      if (target) queueMicrotask(() => void reveal((item) => item.id === target))
-    },
+    (target) => void (target && reveal([target])),
   )
 
   // Sending a message is a wish to see the latest.
   const sent = createMemo((before?: string) => view().cards.findLast((card) => card.predicted)?.id ?? before)
-  createEffect(sent, () => queueMicrotask(list.showEnd), { defer: true })
+  createEffect(sent, () => queueMicrotask(() => void showLatest()), { defer: true })
 
   return (
     <TranscriptContext value={{ byId, reveal, hold: list.hold, opened: new Map() }}>
@@ -106,7 +110,7 @@ export function Transcript(props: { item?: string | null }) {
             class={['jump', { news: unread.pending() }]}
             icon={ArrowDown}
             label="Jump to latest"
-            onClick={list.showEnd}
+            onClick={() => void showLatest()}
           />
         </Show>
       </div>

@@ -14,9 +14,15 @@ function distanceToEnd(element: HTMLElement): number {
  * A list of which only the rows in view exist. It opens at its end and follows it until the reader
  * scrolls up; from then on the row being read stays put, whatever grows or loads around it.
  */
-export function createVirtualList(keys: () => string[], scroller: () => HTMLElement | undefined) {
+export function createVirtualList(
+  keys: () => string[],
+  scroller: () => HTMLElement | undefined,
+  hasMore: () => boolean,
+) {
   const [changes, setChanges] = createSignal(0, { ownedWrite: true })
-  const [following, setFollowing] = createSignal(true)
+  const [wantsEnd, setFollowing] = createSignal(true)
+  // While later rows are still to be loaded, the last one is not the end.
+  const following = createMemo(() => wantsEnd() && !hasMore())
   let lastTop = 0
 
   const options = (list: string[]) => ({
@@ -58,13 +64,13 @@ export function createVirtualList(keys: () => string[], scroller: () => HTMLElem
 
   function onScroll(element: HTMLElement) {
     if (movedUp(element)) setFollowing(false)
-    else if (element.scrollTop > lastTop && distanceToEnd(element) < NEAR_END) setFollowing(true)
+    else if (element.scrollTop > lastTop && distanceToEnd(element) < NEAR_END) setFollowing(!hasMore())
     lastTop = element.scrollTop
     flush()
   }
 
   function onResize(element: HTMLElement) {
-    if (distanceToEnd(element) <= SLACK) setFollowing(true)
+    if (distanceToEnd(element) <= SLACK) setFollowing(!hasMore())
     follow()
   }
 
