@@ -1,5 +1,5 @@
 import type { Command } from '../../db/commands/schemas.ts'
-import { isUnconfirmed } from '../../db/phone/outbox.ts'
+import { journalReplaced } from '../../db/phone/outbox.ts'
 import type { Saved, Submitted } from '../../db/phone/views.ts'
 import { refuse } from '../../db/problem.ts'
 import { stage } from '../../worker/staging/index.ts'
@@ -88,5 +88,7 @@ export async function markRead(chat: string, position: number): Promise<void> {
 /** Says what becomes of the commands that waited when the host's journal was replaced. */
 export async function resolveReplaced(resend: boolean): Promise<void> {
   if (resend) return owner.call((remote) => remote.sendAgain())
-  for (const entry of await journal('outbox')) if (isUnconfirmed(entry)) await discard(entry.id)
+  for (const { id, state, problem } of await journal('outbox')) {
+    if (state === 'aside' && problem?.code === journalReplaced.code) await discard(id)
+  }
 }

@@ -49,9 +49,7 @@ export class LentStorage {
 
   /** Gives fewer answers than entries when one could not be written. */
   async submit(entries: Staged[]): Promise<Submitted[]> {
-    const outcome = await this.#peer.call<Submission>((store) =>
-      store.submit(entries),
-    )
+    const outcome = await this.#peer.call<Submission>((store) => store.submit(entries))
     this.#events.outcome(outcome)
     return outcome.submitted
   }

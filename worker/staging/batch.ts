@@ -36,7 +36,11 @@ export function takeBatch(above: number, uploaded: Set<string>): Promise<Batch |
       number,
       cursor: known.cursor ?? null,
       requests,
-      more: [...new Set(waiting.slice(taken.length).flatMap(({ command }) => ('chat' in command && command.chat) || []))],
+      more: [
+        ...new Set(
+          waiting.slice(taken.length).flatMap(({ command }) => ('chat' in command && command.chat) || []),
+        ),
+      ],
       page: false,
     }
   })
