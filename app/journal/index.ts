@@ -18,6 +18,7 @@ export { watchItems } from './items.ts'
 export { addPhoto, createPhotoUrl } from './photos.ts'
 export {
   exportJournal,
+  findItem,
   search,
   watchChat,
   watchChats,

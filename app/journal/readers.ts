@@ -37,6 +37,7 @@ export function watchQuestion(question: Accessor<string>) {
   })
 }
 
+export const findItem = (id: string) => journal('item', id)
 export const search = (text: string) => journal('search', text)
 
 export async function exportJournal(): Promise<Blob> {

@@ -60,7 +60,7 @@ export function PairingScreen(props: { code?: string }) {
   return (
     <div class="screen-scroll">
       <div class="pairing stack">
-        <img src="./icon.svg" alt="" width="72" height="72" />
+        <img src="/icon.svg" alt="" width="72" height="72" />
         <h1>{device() ? 'Pair again' : 'Pair with your computer'}</h1>
         <Show
           when={!props.code || problem()}

@@ -9,7 +9,7 @@ export function Navigation(props: { questions: number; unread: number; unsent: n
   return (
     <nav class={['navigation', { compact: section() === 'chats' && !!route().id }]} aria-label="Main">
       <div class="brand" aria-hidden="true">
-        <img src="./icon.svg" alt="" width="28" height="28" />
+        <img src="/icon.svg" alt="" width="28" height="28" />
         Wilco
       </div>
       <Tab to="" at={section()} label="Inbox" icon={Inbox} badge={props.questions} noun="open question" />

@@ -1,5 +1,6 @@
 import { cleanupOutdatedCaches, precacheAndRoute } from 'workbox-precaching'
 import type { ServiceRequest } from '../peers/news.ts'
+import { listenForPush, reportAnswers } from './push/index.ts'
 import { sendStaged, SYNC_TAG, trySending, unanswered } from './staged.ts'
 
 declare const self: ServiceWorkerGlobalScope
@@ -13,6 +14,7 @@ declare global {
 // Routes are in the fragment, so the shell has one address, whatever query a link adds to it.
 precacheAndRoute(self.__WB_MANIFEST, { ignoreURLParametersMatching: [/./] })
 cleanupOutdatedCaches()
+listenForPush()
 
 // So that the very first visit can already be reloaded offline.
 self.addEventListener('activate', (event) => event.waitUntil(self.clients.claim()))
@@ -28,7 +30,7 @@ self.addEventListener('sync', (event) => {
 })
 
 async function sendInBackground(): Promise<void> {
-  await trySending()
+  await reportAnswers(await trySending())
   // A rejection is how the browser is asked to try again later.
   if ((await unanswered()).length) throw new Error('The host has not answered everything yet.')
 }
