@@ -110,7 +110,8 @@ export function sendNow(
   const agentHasTurn = !chat.row.deliveries.some(
     (delivery) => !delivery.steer && delivery.state === 'pending',
   )
-  if (run?.steers && agentHasTurn && !turn.ending)
+  // Mail opens a turn of its own, which is what its reply is taken from.
+  if (run?.steers && agentHasTurn && !turn.ending && !card.mail)
     return accept({ delivery: id }, steer(chat, turn, card, id, now))
   const delivery = card.delivery ?? id
   return accept({ delivery }, turn.ending ? [] : interrupt(chat, turn, 'sendNow', now), toFront(delivery))

@@ -88,7 +88,7 @@ export function openTurn(chat: ChatState, cards: Card[], id: string, now: number
   ]
 }
 
-/** Adds a card to the running turn. Mail steered in is no opening, so it gets no automatic reply. */
+/** Adds a card to the running turn. */
 export function steer(chat: ChatState, turn: Turn, card: Card, id: string, now: number): Change[] {
   return deliver(chat, turn, [card], id, now)
 }

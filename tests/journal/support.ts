@@ -13,6 +13,8 @@ import { openSqlite } from '../../worker/host/sqlite.ts'
 import { wasmSql } from '../../worker/storage/driver.ts'
 
 const wasm = await initWasm()
+// It would print every write that a test makes fail.
+wasm.config.warn = () => {}
 
 /** For `describe.each`: the host's driver and the phone's, each on an empty database. */
 export const drivers: [string, () => Sql][] = [

@@ -1,0 +1,77 @@
+import type { CommandType } from '../../db/commands/schemas.ts'
+import { offerChanged } from '../../db/runs/reports.ts'
+import type { Bench, BenchChat } from './support.ts'
+
+const process = { pid: 7, started: '1', boot: 'b' }
+const pane = { agent: 'test', folder: '/project', conversation: 'free', version: 'v', process }
+const create = { agent: 'test', folder: '/project' }
+
+type Example = (chat: BenchChat, bench: Bench) => ReturnType<typeof JSON.parse>
+
+/** Does `before`, and gives the fields for a command in that chat. */
+const after =
+  (before: (chat: BenchChat) => unknown, fields = {}): Example =>
+  (chat) => {
+    before(chat)
+    return { chat: chat.id, ...fields }
+  }
+const plain = (fields = {}) => after(() => {}, fields)
+const queued = (fields = {}) => after((chat) => chat.send('a', 'b'), { card: 'b', ...fields })
+const used = (fields = {}) => after((chat) => chat.send('a').turn(), fields)
+const asked =
+  (fields = {}): Example =>
+  (chat) => {
+    chat.send('a').begin()
+    return { question: chat.ask(), ...fields }
+  }
+
+/** For every command: a state in which it changes something, and its fields (with any `facts`). */
+export const examples: Record<CommandType, Example> = {
+  'chat.create': () => create,
+  'chat.import': () => ({ ...create, conversation: 'old' }),
+  'chat.configure': plain({ title: 'Renamed' }),
+  'chat.clear': used(),
+  'chat.rewind': used({ item: 'a~message' }),
+  'chat.compact': after((chat) => {
+    chat.send('a').turn()
+    chat.record((state) => offerChanged(state, 1, { commands: [{ name: 'compact', description: '' }] }))
+  }),
+  'chat.archive': plain(),
+  'chat.restore': after((chat) => chat.ok('chat.archive')),
+  'chat.delete': used(),
+  'message.send': plain({ text: 'hello' }),
+  'card.edit': queued({ version: 'b', text: 'edited' }),
+  'card.move': queued({ before: 'a' }),
+  'card.delete': queued(),
+  'card.restore': after((chat) => chat.send('a').ok('card.delete', { card: 'a' }), { card: 'a' }),
+  'card.sendNow': queued(),
+  'turn.stop': after((chat) => chat.send('a').begin()),
+  'run.abandon': after(
+    (chat) => {
+      chat.send('a').begin()
+      chat.die({ proof: null })
+    },
+    { run: 1 },
+  ),
+  'queue.resume': after((chat) => chat.send('a').ok('chat.clear')),
+  'question.answer': asked({ revision: 1, answer: { option: 'allow' } }),
+  'question.dismiss': asked(),
+  'question.ask': () => ({ text: 'Deploy?' }),
+  'question.collect': (_, bench) => {
+    const { question } = bench.ok({ type: 'question.ask', text: 'Deploy?', join: true })
+    bench.ok({ type: 'question.dismiss', question })
+    return { question }
+  },
+  'channel.join': plain({ channel: 'team' }),
+  'channel.leave': after((chat) => chat.ok('channel.join', { channel: 'team' }), { channel: 'team' }),
+  'mail.send': (chat) => ({ to: chat.id, text: 'hello' }),
+  'terminal.open': used({ process }),
+  'terminal.restore': () => ({ pane: 'main:0.0', process, facts: { pane } }),
+  'terminal.close': after(
+    (chat) => {
+      chat.send('a').turn()
+      chat.ok('terminal.open', { process }, { id: 'terminal' })
+    },
+    { terminal: 'terminal' },
+  ),
+}
