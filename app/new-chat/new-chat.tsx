@@ -2,7 +2,8 @@ import './new-chat.css'
 import { CloudOff, History } from 'lucide'
 import { createEffect, createMemo, createSignal, onSettled, Show } from 'solid-js'
 import type { HostInfo } from '../../db/api.ts'
-import { act, createDraft, discard, hostInfo, newId, refreshHostInfo, watchOutbox } from '../journal/index.ts'
+import type { OutboxEntry } from '../../db/phone/views.ts'
+import { act, createDraft, discard, hostInfo, refreshHostInfo, watchOutbox } from '../journal/index.ts'
 import { chatLink, navigate, route } from '../shell/router.ts'
 import { Button } from '../ui/button.tsx'
 import { Choice } from '../ui/choice.tsx'
@@ -45,50 +46,41 @@ function NewChat(props: { host: HostInfo }) {
     if (text) queueMicrotask(() => draft.text() || draft.setText(text))
   })
 
-  let chat: string | undefined
   let starting = false
 
   async function start() {
     if (starting) return
     starting = true
-    const failure = await create()
-    setProblem(failure)
-    if (failure || !chat) starting = false
-    else navigate(chatLink(chat), { replace: true })
-  }
-
-  async function create(): Promise<string | undefined> {
     const replaced = source()
-    // A chat whose first message could not be saved is not made a second time.
-    if (!chat) {
-      const made = await act(
-        {
-          type: 'chat.create',
-          agent: place.agent(),
-          folder: place.folder(),
-          ...(worktree() && { worktree: true }),
-        },
-        { id: newId() },
-      )
-      if (!made.ok) return made.problem.detail
-      chat = made.id
+    const made = await create()
+    const said = made.ok ? await say(made.id, replaced) : undefined
+    const failed = [made, said].find((acted) => acted?.ok === false)
+    if (failed) {
+      starting = false
+      return setProblem(failed.problem.detail)
     }
-    const id = chat
-    const images = replaced?.command.type === 'message.send' ? replaced.command.images : undefined
-    if (draft.text().trim() || images) {
-      const seen = { epoch: id, pause: null }
-      const sent = await draft.send((text) => ({
-        type: 'message.send',
-        chat: id,
-        text,
-        ...(images && { images }),
-        seen,
-      }))
-      if (!sent.ok) return sent.problem.detail
-    }
+    navigate(chatLink(made.id), { replace: true })
     if (replaced) await discard(replaced.id)
     if (replaced?.chat) await discard(replaced.chat)
-    return undefined
+  }
+
+  async function create() {
+    const where = { agent: place.agent(), folder: place.folder(), ...(worktree() && { worktree: true }) }
+    // Named after its first message, so that a reload between the two commands leads to the same chat.
+    const made = await act({ type: 'chat.create', ...where }, { id: `${draft.id()}.chat` })
+    return made.ok || made.problem.code !== 'id_conflict' ? made : act({ type: 'chat.create', ...where })
+  }
+
+  async function say(chat: string, replaced: OutboxEntry | undefined) {
+    const images = replaced?.command.type === 'message.send' ? replaced.command.images : undefined
+    if (!draft.text().trim() && !images) return void draft.clear()
+    return draft.send((text) => ({
+      type: 'message.send',
+      chat,
+      text,
+      images,
+      seen: { epoch: chat, pause: null },
+    }))
   }
 
   return (

@@ -4,7 +4,7 @@ import type { Field } from '../../db/rows.ts'
 import { createDraft, type Acted } from '../journal/index.ts'
 import { Button } from '../ui/button.tsx'
 import { FieldInput } from './field.tsx'
-import { answerValue, initialValue, readDraft } from './values.ts'
+import { answerValue, initialValue } from './values.ts'
 import { target, type Form, type Value } from './words.ts'
 
 export function FormBody(props: {
@@ -12,8 +12,11 @@ export function FormBody(props: {
   ready: boolean
   submit: (send: () => Promise<Acted>) => void
 }) {
-  const draft = createDraft(() => `answer:${props.question.id}`)
-  const typed = createMemo(() => readDraft(draft.text()))
+  const draft = createDraft(
+    () => `answer:${props.question.id}`,
+    () => props.question.chat,
+  )
+  const typed = createMemo(() => new Map(Object.entries(draft.value().fields ?? {})))
   const [checked, setChecked] = createSignal(false)
 
   const shown = (field: Field) => typed().get(field.id) ?? initialValue(field)
@@ -23,7 +26,7 @@ export function FormBody(props: {
   }
 
   function change(field: Field, value: Value) {
-    draft.setText(JSON.stringify({ ...Object.fromEntries(typed()), [field.id]: value }))
+    draft.update({ fields: { ...draft.value().fields, [field.id]: value } })
   }
 
   function submit(form: HTMLFormElement) {

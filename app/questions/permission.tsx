@@ -14,7 +14,10 @@ export function PermissionBody(props: {
   ready: boolean
   submit: (send: () => Promise<Acted>) => void
 }) {
-  const note = createDraft(() => `answer:${props.question.id}`)
+  const note = createDraft(
+    () => `answer:${props.question.id}`,
+    () => props.question.chat,
+  )
   const [asked, setAsked] = createSignal(false)
   const noting = () => asked() || note.text() !== ''
   let input: HTMLTextAreaElement | undefined
@@ -34,7 +37,7 @@ export function PermissionBody(props: {
       if (isDenial(option) && note.text().trim())
         return note.send((text) => ({ ...command, answer: { option: option.id, note: text } }))
       const acted = await act({ ...command, answer: { option: option.id } })
-      if (acted.ok && note.text()) void note.clear()
+      if (acted.ok && note.text()) note.clear()
       return acted
     })
   }

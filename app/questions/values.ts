@@ -1,15 +1,7 @@
 import type { Field } from '../../db/rows.ts'
-import type { Value, Values } from './words.ts'
+import type { Value } from './words.ts'
 
 // A form's draft holds what its controls show, such as half a number. The answer holds typed values.
-
-export function readDraft(text: string): Map<string, Value> {
-  try {
-    return new Map(Object.entries(JSON.parse(text) as Values))
-  } catch {
-    return new Map()
-  }
-}
 
 function localTime(instant: string): string {
   const date = new Date(instant)

@@ -4,8 +4,7 @@ import type { Option, Question } from '../../db/rows.ts'
 
 export type Permission = Extract<Question, { kind: 'permission' }>
 export type Form = Extract<Question, { kind: 'form' }>
-export type Values = Extract<Answer, { fields: unknown }>['fields']
-export type Value = Values[string]
+export type Value = Extract<Answer, { fields: unknown }>['fields'][string]
 
 export function isDenial(option: Option): boolean {
   return option.kind.startsWith('reject')

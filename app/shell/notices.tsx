@@ -4,6 +4,7 @@ import type { Summary } from '../../db/phone/views.ts'
 import {
   applyUpdate,
   link,
+  linkProblem,
   rebuilt,
   resolveReplaced,
   storage,
@@ -105,7 +106,7 @@ export function Notices(props: { summary: Summary | undefined }) {
           }
         >
           {link() === 'update_required'
-            ? 'This app and your computer run different versions. Your actions wait until both are updated.'
+            ? `${linkProblem()?.detail ?? 'This app and your computer run different versions.'} Your actions wait here.`
             : 'A new version is ready.'}
         </Banner>
       </Show>
