@@ -66,6 +66,13 @@ export class Phone {
     return page
   }
 
+  /** What every tab shows, to explain a failure. */
+  async describe() {
+    const read = (page: Page) => page.locator('body').innerText({ timeout: 2000 }).catch(String)
+    const tabs = this.context.pages().map(async (page) => `${page.url()}\n  ${(await read(page)).replaceAll(/\n+/g, ' | ')}`)
+    return [...(await Promise.all(tabs)), ...this.errors].join('\n')
+  }
+
   /** Closes the browser and keeps its profile. */
   async quit() {
     await this.context?.close()

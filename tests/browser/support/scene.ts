@@ -23,6 +23,9 @@ export async function startScene(options: { host?: HostOptions; phone?: PhoneOpt
   onTestFinished(() => phone.close())
   const [computer] = await Promise.all([startComputer(options.host), phone.launch()])
   const { host, proxy } = computer
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === 'fail') console.log(await phone.describe(), host.output().split('\n').slice(-5))
+  })
   await phone.pair(await host.pairingLink(proxy.url))
 
   /** Makes a chat on the host, sends it `first` from there, and opens it on the phone. */

@@ -1,0 +1,104 @@
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { expect, onTestFinished } from 'vitest'
+import { connect, startBrowser } from './devtools.ts'
+import { quietFlags } from './phone.ts'
+import { findChromium } from './programs.ts'
+
+// Browsers without Playwright, under which a tab is never hidden, frozen or cached, and workers live longer.
+
+/** A tab that is driven by scripts alone, through CDP or WebDriver BiDi. */
+export class BareTab {
+  /** Runs an expression in the page, and gives its value. */
+  readonly run: (expression: string) => Promise<unknown>
+
+  constructor(run: BareTab['run']) {
+    this.run = run
+  }
+
+  /** Waits for an expression to be true. Between two pages there is nowhere to run it, which is not yet true. */
+  async until(expression: string) {
+    await expect.poll(() => this.run(`(async () => Boolean(${expression}))()`).catch(String), { message: expression }).toBe(true)
+  }
+
+  sees(text: string) {
+    return this.until(`document.body.innerText.includes(${JSON.stringify(text)})`)
+  }
+
+  press(name: string) {
+    return this.until(`(${press})(${JSON.stringify(name)})`)
+  }
+
+  async send(text: string) {
+    await this.until(`(${type})(${JSON.stringify(text)})`)
+    await this.press('Send')
+  }
+
+  queue() {
+    return this.run(`[...document.querySelectorAll('.card-text')].map((card) => card.textContent)`)
+  }
+}
+
+/** The source of a function that taps the enabled button of that name, and says whether there was one. */
+export const press = `(name) => {
+  const named = (button) => (button.ariaLabel ?? button.innerText.split('\\n')[0]).trim() === name
+  const button = [...document.querySelectorAll('button:enabled')].find(named)
+  button?.click()
+  return Boolean(button)
+}`
+
+/** The same for typing into the composer. */
+export const type = `(text) => {
+  const box = document.querySelector('textarea[aria-label=Message]')
+  if (box) box.value = text
+  return box?.dispatchEvent(new InputEvent('input', { bubbles: true }))
+}`
+
+/** Starts a browser on a scratch profile. Both go when the test ends. */
+export async function startScratchBrowser(start: (profile: string) => ReturnType<typeof startBrowser>) {
+  const profile = mkdtempSync(join(tmpdir(), 'wilco-bare-'))
+  onTestFinished(() => rmSync(profile, { recursive: true, force: true, maxRetries: 5 }))
+  const browser = await start(profile)
+  onTestFinished(browser.kill)
+  return browser
+}
+
+export async function startBareChromium() {
+  const flags = ['--headless', '--no-sandbox', '--no-first-run', '--disable-dev-shm-usage', ...quietFlags]
+  const { address } = await startScratchBrowser((profile) =>
+    startBrowser(findChromium(), [...flags, '--remote-debugging-port=0', `--user-data-dir=${profile}`]),
+  )
+  const { send, events } = await connect(address)
+
+  /** In a window of its own, so that it is visible. `initScript` runs in each of its pages before the app. */
+  async function openTab(url: string, initScript = '') {
+    const { targetId } = await send('Target.createTarget', { url: 'about:blank', newWindow: true })
+    const { sessionId } = await send('Target.attachToTarget', { targetId, flatten: true })
+    const command = (method: string, params = {}) => send(method, params, sessionId)
+    for (const domain of ['Page', 'Runtime', 'Inspector']) await command(`${domain}.enable`)
+    await command('Page.addScriptToEvaluateOnNewDocument', { source: initScript })
+    await command('Page.navigate', { url })
+    const tab = new BareTab(async (expression) => {
+      const answer = await command('Runtime.evaluate', { expression, awaitPromise: true, returnByValue: true })
+      if (answer.exceptionDetails) throw new Error(answer.exceptionDetails.exception.description)
+      return answer.result.value
+    })
+    const heard = (method: string) => events.filter((event) => event.sessionId === sessionId && event.method === method)
+    return Object.assign(tab, {
+      command,
+      heard,
+      /** What the page has passed to `console.log`, which still arrives as the page stops. */
+      logged: () => heard('Runtime.consoleAPICalled').map(({ params }) => String(params.args[0]?.value)),
+      close: () => send('Target.closeTarget', { targetId }),
+      isOpen: async () => (await send('Target.getTargets')).targetInfos.some((info) => info.targetId === targetId),
+      async setVisible(visible: boolean) {
+        const { windowId } = await send('Browser.getWindowForTarget', { targetId })
+        await send('Browser.setWindowBounds', { windowId, bounds: { windowState: visible ? 'normal' : 'minimized' } })
+        await tab.until(`document.hidden === ${!visible}`)
+      },
+    })
+  }
+
+  return { openTab }
+}
