@@ -1,14 +1,11 @@
 import { messageOf } from '../../../db/sql.ts'
 import type { Feature, Host } from '../host.ts'
-import { offered } from './catalog.ts'
 import { backOff } from './retry.ts'
 import { Runner } from './runner.ts'
 import { Settler } from './settler.ts'
 
 /** Drains every chat's queue, and keeps its agent process in step with its rows. */
-export async function startAgents(
-  host: Host,
-): Promise<Feature & { list(): { id: string; label: string }[] }> {
+export async function startAgents(host: Host): Promise<Feature> {
   const { journal } = host
   const settler = new Settler(host)
   const runners = new Map<string, Runner>()
@@ -62,7 +59,6 @@ export async function startAgents(
   const unsubscribe = journal.onCommit(({ chats }) => chats.forEach((chat) => wake(chat)))
 
   return {
-    list: () => offered(host.config, host.data).map(({ id, name }) => ({ id, label: name })),
     async close() {
       closed = true
       unsubscribe()

@@ -4,6 +4,7 @@ import { newerJournal } from '../../../db/problem.ts'
 import { messageOf } from '../../../db/sql.ts'
 import { describePairing } from '../access/invitation.ts'
 import { newToken } from '../access/tokens.ts'
+import { startAgents } from '../agents/index.ts'
 import { warn } from '../cli/output.ts'
 import { readConfig } from '../config.ts'
 import { dataFolder, readHostFile, writeHostFile } from '../data.ts'
@@ -26,6 +27,7 @@ const features: ((host: Host) => Feature | Promise<Feature>)[] = [
   startWorkspaces,
   startTerminals,
   startImageSweep,
+  startAgents,
 ]
 
 /** Runs the host until a signal ends it. */
