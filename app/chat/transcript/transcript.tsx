@@ -1,7 +1,6 @@
 import { ArrowDown, MessageCircle } from 'lucide'
 import { createEffect, createMemo, createSignal, flush, For, Show, untrack, useContext } from 'solid-js'
-import { journal } from '../../journal/connection.ts'
-import { watchItems } from '../../journal/index.ts'
+import { findItem, watchItems } from '../../journal/index.ts'
 import { IconButton } from '../../ui/button.tsx'
 import { Empty } from '../../ui/empty.tsx'
 import { toast } from '../../ui/toast.tsx'
@@ -42,7 +41,7 @@ export function Transcript(props: { item?: string | null }) {
   createEffect(newer, (wanted) => void (wanted && untrack(history.loadNewer)))
 
   async function reveal(ids: string[]) {
-    const items = await Promise.all(ids.map((item) => journal('item', item)))
+    const items = await Promise.all(ids.map(findItem))
     const target = items.find((item) => item?.chat === id)
     if (!target) return toast('That message is not in this chat’s history.')
     list.hold()
