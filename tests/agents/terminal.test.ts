@@ -29,7 +29,15 @@ test.each([
 
   const { conversation } = (await host.get(`/chats/${chat.id}/terminal`)).launch
   await chat.ok('chat.delete')
-  const imported = drive(host, (await host.ok({ type: 'chat.import', agent: name, folder: host.project, conversation })).chat)
+  const imported = drive(
+    host,
+    (await host.ok({ type: 'chat.import', agent: name, folder: host.project, conversation })).chat,
+  )
   await imported.talk('MOCK say imported')
-  expect(await imported.texts()).toEqual(['said on the phone', 'said in the terminal', 'back again', 'imported'])
+  expect(await imported.texts()).toEqual([
+    'said on the phone',
+    'said in the terminal',
+    'back again',
+    'imported',
+  ])
 })

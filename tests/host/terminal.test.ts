@@ -12,7 +12,12 @@ async function setUp() {
   onTestFinished(() => host.stop())
   const folder = join(host.scratch, 'agent')
   const agent = scriptedAgent(folder)
-  const terminal = [process.execPath, join(root, 'tests/support/scripted-agent/terminal.js'), folder, '{conversation}']
+  const terminal = [
+    process.execPath,
+    join(root, 'tests/support/scripted-agent/terminal.js'),
+    folder,
+    '{conversation}',
+  ]
   host.configure({ agents: { scripted: { ...agent.config, terminal } } })
   await host.start()
 
@@ -30,7 +35,8 @@ async function setUp() {
     await expect.poll(() => agent.heard('terminal')).toHaveLength(length + 1)
     return { wilco, exited, program: agent.heard('terminal').at(-1)! }
   }
-  const visit = async (chat: { id: string }, pane: string) => expect(await host.cli(['terminal', chat.id, '--pane', pane])).toMatchObject({ code: 0, stderr: '' })
+  const visit = async (chat: { id: string }, pane: string) =>
+    expect(await host.cli(['terminal', chat.id, '--pane', pane])).toMatchObject({ code: 0, stderr: '' })
   const restore = (pane: string) => host.cli(['terminal', '--restore', '--pane', pane], { input: 'back\n' })
   return { host, agent, folder, chat: await newChat(), newChat, open, visit, restore }
 }
@@ -46,7 +52,10 @@ test('T4 while a terminal owns the conversation a send waits, and it goes after 
   await chat.send('recall')
   await host.restart()
   expect(await chat.state()).toMatchObject({ terminal: expect.anything(), cards: [{ text: 'recall' }] })
-  expect(await host.cli(['terminal', chat.id])).toMatchObject({ code: 1, stderr: expect.stringContaining('open in a terminal') })
+  expect(await host.cli(['terminal', chat.id])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('open in a terminal'),
+  })
 
   wilco.stdin.end('typed here\n')
   expect(await exited).toEqual([0, null])
@@ -61,7 +70,10 @@ test('the chat takes its conversation back when the program is found dead, and n
   const keyboard = spawn('cat', { stdio: 'pipe' })
   onTestFinished(() => void keyboard.kill())
   const [node, ...first] = host.wilco
-  const wilco = spawn(node!, [...first, 'terminal', chat.id], { env: host.env, stdio: [keyboard.stdout, 'ignore', 'ignore'] })
+  const wilco = spawn(node!, [...first, 'terminal', chat.id], {
+    env: host.env,
+    stdio: [keyboard.stdout, 'ignore', 'ignore'],
+  })
   await expect.poll(() => agent.heard('terminal')).toHaveLength(1)
   wilco.kill('SIGKILL')
   await chat.send('next')
@@ -79,7 +91,9 @@ test('a working chat, and an agent with no terminal program, are refused by name
   await chat.send('hang')
   await expect.poll(agent.prompts).toHaveLength(2)
   expect((await host.cli(['terminal', chat.id])).stderr).toContain('still working')
-  expect((await host.cli(['terminal', await host.createChat('shell')])).stderr).toContain('no terminal program')
+  expect((await host.cli(['terminal', await host.createChat('shell')])).stderr).toContain(
+    'no terminal program',
+  )
   expect(agent.heard('terminal')).toEqual([])
 })
 
@@ -96,7 +110,11 @@ test('T2 a refusal leaves other panes’ records, and a newer record of its own 
   const other = await newChat()
   await visit(chat, 'left')
   await visit(chat, 'right')
-  const refusal = () => host.ok({ type: 'terminal.restore', pane: 'left', process: { pid: 1, started: '', boot: '' } }, { id: 'late' })
+  const refusal = () =>
+    host.ok(
+      { type: 'terminal.restore', pane: 'left', process: { pid: 1, started: '', boot: '' } },
+      { id: 'late' },
+    )
   expect(await refusal()).toMatchObject({ verdict: 'refuse' })
   await visit(other, 'left')
   expect(await refusal()).toMatchObject({ verdict: 'refuse' })
@@ -113,7 +131,12 @@ test('T3 a conversation left behind by a clear may be resumed, by one terminal a
   await chat.ok('chat.clear')
   const { wilco, exited, program } = await open('--restore', '--pane', 'left')
   expect(await restore('right')).toEqual(notice('Another terminal'))
-  const adopt = { type: 'chat.import', agent: 'scripted', folder: host.project, conversation: program.params.conversation }
+  const adopt = {
+    type: 'chat.import',
+    agent: 'scripted',
+    folder: host.project,
+    conversation: program.params.conversation,
+  }
   expect((await host.command(adopt)).body.code).toBe('busy')
   wilco.stdin.end()
   await exited
@@ -149,11 +172,16 @@ test('a conversation begun elsewhere is listed, imported once with its history, 
     { role: 'agent', text: 'Indeed.' },
   ]
   mkdirSync(join(host.scratch, 'elsewhere'))
-  for (const [id, cwd] of [['old', host.project], ['private', join(host.scratch, 'elsewhere')]]) {
+  for (const [id, cwd] of [
+    ['old', host.project],
+    ['private', join(host.scratch, 'elsewhere')],
+  ]) {
     writeFileSync(join(folder, 'conversations', id!), JSON.stringify({ id, cwd, history }))
   }
-  const listed = async () => (await host.get(`/conversations?agent=scripted&folder=${host.project}`)).conversations
-  const adopt = (conversation: string) => host.command({ type: 'chat.import', agent: 'scripted', folder: host.project, conversation })
+  const listed = async () =>
+    (await host.get(`/conversations?agent=scripted&folder=${host.project}`)).conversations
+  const adopt = (conversation: string) =>
+    host.command({ type: 'chat.import', agent: 'scripted', folder: host.project, conversation })
   expect(await listed()).toContainEqual({ id: 'old', title: 'from before', updatedAt: null, chat: null })
   expect((await adopt('private')).body.code).toBe('not_found')
 

@@ -1,5 +1,14 @@
 import { execFileSync } from 'node:child_process'
-import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import {
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { drive } from '../support/chat.ts'
@@ -20,9 +29,19 @@ const messy = `
 async function setUp() {
   const host = await startHost()
   onTestFinished(() => host.stop())
-  const identity = { GIT_AUTHOR_NAME: 't', GIT_AUTHOR_EMAIL: 't@t', GIT_COMMITTER_NAME: 't', GIT_COMMITTER_EMAIL: 't@t' }
+  const identity = {
+    GIT_AUTHOR_NAME: 't',
+    GIT_AUTHOR_EMAIL: 't@t',
+    GIT_COMMITTER_NAME: 't',
+    GIT_COMMITTER_EMAIL: 't@t',
+  }
   const sh = (cwd: string, script: string) =>
-    execFileSync('/bin/sh', ['-ec', script], { cwd, env: { ...host.env, ...identity }, encoding: 'utf8', stdio: 'pipe' })
+    execFileSync('/bin/sh', ['-ec', script], {
+      cwd,
+      env: { ...host.env, ...identity },
+      encoding: 'utf8',
+      stdio: 'pipe',
+    })
   sh(
     host.project,
     `git init -q; echo '* text=auto' > .gitattributes; echo '*.log' > .gitignore; mkdir folder ../outside
@@ -30,7 +49,8 @@ async function setUp() {
      echo mine > ../outside/kept; git add -A; git commit -qm first`,
   )
   const chat = drive(host, await host.createChat('shell', { worktree: true }))
-  const reaches = (state: string) => expect.poll(async () => (await chat.state()).worktree).toMatchObject({ state })
+  const reaches = (state: string) =>
+    expect.poll(async () => (await chat.state()).worktree).toMatchObject({ state })
   await reaches('ready')
   const tree: string = (await chat.state()).folder
 
@@ -43,7 +63,13 @@ async function setUp() {
       return [[path, stat.mode, stat.isSymbolicLink() ? readlinkSync(path) : readFileSync(path, 'hex')]]
     })
   }
-  const snapshot = () => [files(tree), sh(tree, 'git ls-files --stage; git diff --cached --binary; git rev-parse HEAD; git branch --show-current')]
+  const snapshot = () => [
+    files(tree),
+    sh(
+      tree,
+      'git ls-files --stage; git diff --cached --binary; git rev-parse HEAD; git branch --show-current',
+    ),
+  ]
   return { host, chat, tree, sh, reaches, snapshot }
 }
 
@@ -75,17 +101,23 @@ test('a crash after each git call of an archive and a restore loses nothing', as
   writeFileSync(join(host.bin, 'git'), wrapper, { mode: 0o755 })
 
   let crashes = 0
-  for (const [type, state] of [['chat.archive', 'removed'], ['chat.restore', 'ready']] as const) {
+  for (const [type, state] of [
+    ['chat.archive', 'removed'],
+    ['chat.restore', 'ready'],
+  ] as const) {
     writeFileSync(seen, '')
     await chat.ok(type)
     await expect
-      .poll(async () => {
-        if (host.process?.signalCode) {
-          crashes++
-          await host.start()
-        }
-        return (await chat.state()).worktree.state
-      }, { timeout: 100_000 })
+      .poll(
+        async () => {
+          if (host.process?.signalCode) {
+            crashes++
+            await host.start()
+          }
+          return (await chat.state()).worktree.state
+        },
+        { timeout: 100_000 },
+      )
       .toBe(state)
   }
   rmSync(join(host.bin, 'git'))
@@ -105,11 +137,18 @@ test('a restore on the heels of an archive keeps the work', async () => {
 
 test('an archive names what it cannot save, and waits for agreement to lose ignored files', async () => {
   const { host, chat, tree, sh, reaches } = await setUp()
-  const archive = async (more = {}) => (await host.command({ type: 'chat.archive', chat: chat.id, ...more })).body
-  sh(tree, 'echo x > build.log; git switch -qc side; git commit -q --allow-empty -m side; git switch -q -; git merge -q --no-ff --no-commit side')
+  const archive = async (more = {}) =>
+    (await host.command({ type: 'chat.archive', chat: chat.id, ...more })).body
+  sh(
+    tree,
+    'echo x > build.log; git switch -qc side; git commit -q --allow-empty -m side; git switch -q -; git merge -q --no-ff --no-commit side',
+  )
   expect((await archive({ loseIgnored: true })).detail).toContain('unfinished merge')
   sh(tree, 'git merge --abort')
-  expect(await archive()).toMatchObject({ ignored: ['build.log'], detail: expect.stringContaining('build.log') })
+  expect(await archive()).toMatchObject({
+    ignored: ['build.log'],
+    detail: expect.stringContaining('build.log'),
+  })
   await archive({ loseIgnored: ['build.log'] })
   await reaches('removed')
 })
@@ -121,7 +160,9 @@ test('git work that fails is a pause with its reason, and Resume tries again', a
   await reaches('removed')
   sh(host.project, `git switch -q ${branch}`)
   await chat.ok('chat.restore')
-  await expect.poll(async () => (await chat.state()).pause).toMatchObject({ reason: 'failed', detail: expect.stringContaining(branch) })
+  await expect
+    .poll(async () => (await chat.state()).pause)
+    .toMatchObject({ reason: 'failed', detail: expect.stringContaining(branch) })
   sh(host.project, 'git switch -q -')
   await chat.ok('queue.resume')
   await reaches('ready')
