@@ -10,30 +10,52 @@ declare const self: ServiceWorkerGlobalScope & {
   registration: { sync?: { register(tag: string): Promise<void> } }
 }
 
+/** A browser gives one event five minutes. */
+const patienceMs = 240_000
+
 /** Saves a button's answer and sends it behind whatever else is staged. */
 export async function press(shown: Shown, button: PushButton): Promise<void> {
+  const deadline = Date.now() + patienceMs
   try {
     await stage(button)
   } catch (error) {
     return say(shown, `Your answer was not saved (${messageOf(error)}). Open Wilco to answer.`)
   }
   // Asked for before sending, since a stalled request can outlast the worker.
-  const waking = self.registration.sync?.register(SYNC_TAG).then(() => true)
-  const then = (await waking?.catch(() => false))
-    ? 'It goes when your computer can be reached.'
-    : 'Reopen Wilco to send it.'
-  const waiting = { ...shown, buttons: [], pressed: button }
-  await show({ ...waiting, body: `${button.title}: saved on this phone. ${then}` }, true)
+  const registered = self.registration.sync?.register(SYNC_TAG).then(() => true)
+  const willWake = await registered?.catch(() => false)
+  const saved = (then: string) => ({
+    ...shown,
+    body: `${button.title}: saved on this phone. ${then}`,
+    buttons: [],
+    pressed: button,
+  })
+  await show(saved(willWake ? 'It goes when you are back online.' : 'Sending… If this stays, reopen Wilco.'), true)
+  await sendAndReport()
+  if (willWake) return
+
+  // Chromium refuses Background Sync while no tab is open, so the worker itself waits for the network.
+  for (let wait = 1000; (await isWaiting(button)) && Date.now() < deadline; wait = Math.min(2 * wait, 8000)) {
+    await new Promise((resolve) => setTimeout(resolve, wait))
+    await sendAndReport()
+  }
+  if (await isWaiting(button)) await show(saved('It has not been sent. Reopen Wilco to send it.'))
+}
+
+export async function sendAndReport(): Promise<void> {
   await reportAnswers(await sendStaged())
+}
+
+async function isWaiting({ id }: PushButton): Promise<boolean> {
+  const staged = await findStaged(id)
+  return staged !== undefined && !staged.answered
 }
 
 /** Ends each "saved on this phone" whose answer has gone: it leaves, or says why it did not count. */
 export async function reportAnswers(verdicts: Map<string, Verdict>): Promise<void> {
   for (const notification of await self.registration.getNotifications().catch(() => [])) {
     const shown: Shown | null = notification.data
-    if (!shown?.pressed) continue
-    const staged = await findStaged(shown.pressed.id)
-    if (staged && !staged.answered) continue
+    if (!shown?.pressed || (await isWaiting(shown.pressed))) continue
     const words = await surprise(shown, verdicts.get(shown.pressed.id))
     await (words ? say(shown, words) : hide(shown.tag))
     const open = await read<{ questions: unknown[] }>('questions')

@@ -1,5 +1,5 @@
 import type { PushMessage } from '../../host/push/wire.ts'
-import { press } from './answer.ts'
+import { press, sendAndReport } from './answer.ts'
 import { renew } from './renew.ts'
 import { setBadge, show, type Shown } from './show.ts'
 
@@ -21,7 +21,8 @@ const unreadable: PushMessage = {
 export function listenForPush(): void {
   self.addEventListener('push', (event) => {
     const message = read(event.data)
-    event.waitUntil(Promise.all([show(message), setBadge(message.badge)]))
+    // A push proves that the network is back, so whatever is staged can go too.
+    event.waitUntil(Promise.all([show(message), setBadge(message.badge)]).then(sendAndReport))
   })
 
   self.addEventListener('notificationclick', (event) => {

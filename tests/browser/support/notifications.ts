@@ -1,0 +1,77 @@
+import { expect, onTestFinished } from 'vitest'
+import { startPushService } from '../../support/push-service.ts'
+import { startScene } from './scene.ts'
+import { button } from './screen.ts'
+
+/** A real subscription would call the browser maker's service, so this hands out a loopback one instead. */
+const subscribeTo = (subscription) => `{
+  const held = () => localStorage.subscribed && {
+    endpoint: ${JSON.stringify(subscription.endpoint)},
+    toJSON: () => (${JSON.stringify(subscription)}),
+    unsubscribe: async () => delete localStorage.subscribed,
+  }
+  PushManager.prototype.getSubscription = async () => held() || null
+  PushManager.prototype.subscribe = async () => (localStorage.subscribed = Date.now()) && held()
+}`
+
+/** A paired phone that has turned notifications on in Settings, and the means to work its notifications. */
+export async function startPushScene() {
+  const service = await startPushService()
+  onTestFinished(async () => void (await service.close()))
+  const mailbox = service.mailbox()
+  const scene = await startScene({
+    phone: { permissions: ['notifications', 'background-sync'], initScript: subscribeTo(mailbox.subscription) },
+  })
+  const { host, agent, page, proxy, phone } = scene
+  host.configure({ agents: { scripted: agent.config }, testPushEndpoint: service.url })
+  await host.restart()
+  await page.goto(`${proxy.url}/#/settings`)
+  await button(page, 'Turn on notifications').click()
+  await button(page, 'Send a test').waitFor()
+
+  const blank = await phone.openTab('about:blank')
+  const devtools = await phone.context.newCDPSession(blank)
+  const registered = new Promise<string>((resolve) =>
+    devtools.on('ServiceWorker.workerRegistrationUpdated', ({ registrations: [first] }) => first && resolve(first.registrationId)),
+  )
+  await devtools.send('ServiceWorker.enable')
+  await page.bringToFront()
+  const target = { origin: proxy.url, registrationId: await registered }
+  const inWorker = (work, argument?) => phone.context.serviceWorkers().at(-1).evaluate(work, argument)
+
+  const shown = () =>
+    inWorker(async () =>
+      (await self.registration.getNotifications()).map(({ title, body, actions }) => ({
+        title,
+        body,
+        buttons: actions.map((action) => action.title),
+      })),
+    )
+
+  let delivered = 0
+  return {
+    ...scene,
+    service,
+    mailbox,
+    inWorker,
+    shown,
+    /** Waits for the host's next push, hands it to the browser, and waits until it shows. */
+    async deliver() {
+      await expect.poll(() => mailbox.messages.length).toBeGreaterThan(delivered)
+      const message = mailbox.messages[delivered++]
+      await devtools.send('ServiceWorker.deliverPushMessage', { ...target, data: JSON.stringify(message) })
+      await expect.poll(shown).toContainEqual(expect.objectContaining({ body: message.body }))
+    },
+    /** Taps the first notification, or its button with that action. */
+    tap: (action = '') =>
+      inWorker(async (action) => {
+        const [notification] = await self.registration.getNotifications()
+        const event = new NotificationEvent('notificationclick', { notification, action })
+        // The browser lets only its own events extend a worker's life.
+        event.waitUntil = () => {}
+        self.dispatchEvent(event)
+      }, action),
+    /** What the browser does with a Background Sync when the network is back. */
+    sync: (tag) => devtools.send('ServiceWorker.dispatchSyncEvent', { ...target, tag, lastChance: false }),
+  }
+}
