@@ -44,6 +44,7 @@ export class TestHost {
   token = ''
   process: ChildProcess | null = null
   #output = ''
+  readonly #children: ChildProcess[] = []
 
   constructor(options: HostOptions = {}) {
     for (const folder of [this.data, this.project, this.home, this.bin]) mkdirSync(folder)
@@ -98,9 +99,10 @@ export class TestHost {
     await this.start()
   }
 
-  /** Shuts it down cleanly and removes its folders. */
+  /** Shuts it down cleanly, ends any command that still runs, and removes its folders. */
   async stop(): Promise<void> {
     await this.kill('SIGTERM')
+    for (const child of this.#children) child.kill('SIGKILL')
     rmSync(this.scratch, { recursive: true, force: true, maxRetries: 5 })
   }
 
@@ -154,7 +156,9 @@ export class TestHost {
 
   spawn(args: string[], env?: Record<string, string>) {
     const [program = '', ...first] = this.wilco
-    return spawn(program, [...first, ...args], { cwd: this.project, env: { ...this.env, ...env } })
+    const child = spawn(program, [...first, ...args], { cwd: this.project, env: { ...this.env, ...env } })
+    this.#children.push(child)
+    return child
   }
 
   async cli(args: string[], { input = '', env }: { input?: string; env?: Record<string, string> } = {}) {

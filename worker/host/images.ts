@@ -25,12 +25,14 @@ export function loadImage(sql: Sql, hash: string): { type: string; bytes: Buffer
 
 /** An upload has a day for its message to follow. */
 export function startImageSweep({ sql, log }: Host): Feature {
-  const timer = setInterval(() => {
+  function sweep(): void {
     try {
       pruneImages(sql, Date.now() - 24 * hour)
     } catch (error) {
       log(`Could not erase unused images: ${messageOf(error)}`)
     }
-  }, 6 * hour)
+  }
+  sweep()
+  const timer = setInterval(sweep, 6 * hour)
   return { close: () => clearInterval(timer) }
 }

@@ -51,6 +51,11 @@ function connect(path: string): Sqlite {
   }
 }
 
+/** Moves the log into the file. libsql's own close leaves that until its statements are garbage. */
+export function checkpoint(sql: Sql): void {
+  sql.exec('PRAGMA wal_checkpoint(TRUNCATE)')
+}
+
 /** Keeps no log beside the file, so that the file alone is whole after each commit. */
 export function openStandalone(path: string): Sqlite {
   const sql = connect(path)

@@ -15,6 +15,7 @@ import { resolveProjects } from '../projects.ts'
 import { startPush } from '../push/index.ts'
 import { startReach } from '../reach/index.ts'
 import { allRoutes } from '../routes/index.ts'
+import { checkpoint } from '../sqlite.ts'
 import { startTerminals } from '../terminal/index.ts'
 import { version } from '../version.ts'
 import { startWorkspaces } from '../workspaces/index.ts'
@@ -70,6 +71,7 @@ async function start(flags: ServeFlags, started: Feature[]): Promise<void> {
   keep({ close: () => server.close().closeAllConnections() })
   const { sql, journal } = openJournal(join(data, 'journal.sqlite'))
   keep(sql)
+  if (!journal.newer) keep({ close: () => checkpoint(sql) })
   const reach = keep(await startReach({ flags, data, server, warn }))
 
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`

@@ -1,0 +1,45 @@
+import { expect, test } from 'vitest'
+import { readConfig } from '../../worker/host/config.ts'
+import { ownHost } from './fixture.ts'
+
+const read = (config?: string | Buffer) => readConfig(ownHost({ config }).data)
+
+const settings = { agents: { mine: { command: 'é', args: ['a\\b "c"\u00a0d'], env: {} } }, agentMail: false }
+const text = JSON.stringify(settings, null, 2)
+const utf16 = (content: string) => Buffer.from(content, 'utf16le')
+
+test.each([
+  ['plain', text],
+  ['with a byte-order mark', `\ufeff${text}`],
+  ['with CRLF', text.replaceAll('\n', '\r\n')],
+  ['as UTF-16', utf16(`\ufeff${text}`)],
+  ['as big-endian UTF-16', utf16(`\ufeff${text}`).swap16()],
+  ['as UTF-16 with no mark', utf16(text)],
+  ['indented with no-break spaces', text.replaceAll('  ', '\u00a0')],
+])('config.json saved %s reads the same', (_, saved) => expect(read(saved)).toMatchObject(settings))
+
+test('a missing or empty file means the defaults', () => {
+  for (const saved of [undefined, '', '\r\n']) {
+    expect(read(saved)).toEqual({ agents: {}, idleMinutes: 30, startSeconds: 180, agentMail: true })
+  }
+})
+
+test.each([
+  ['{\r\n"agentMail": true\r\n"idleMinutes": 1}', 'line 3: expected a comma'],
+  ['{\n// off\n}', 'line 2: JSON allows no comments'],
+  ['{\n"agentMail": False}', 'line 2: expected a value'],
+  ['{\n“agentMail”: true}', 'line 2: expected a name in straight double quotes'],
+  ['{"agents": {\n"a": {"command": "C:\\path"}}}', 'line 2: a backslash'],
+  ['{\n"agentMail": true\n\n', 'line 2: expected a comma or } but found the end'],
+  ['{"agents": {},\n"agents": {}}', 'line 2: "agents" is given twice'],
+  ['{\n\n"agent": {}}', 'line 3: "agent" is not a setting; use one of agents,'],
+  ['{"agents": {"a": {\n"comand": "x"}}}', 'line 2: "comand" is not a setting; use one of command,'],
+  ['{"agents": {\n"a": {}}}', 'line 2: agents.a.command'],
+  [
+    '{"agents": {"a": {"command": "x", "args": [\n"-p",\n80]}}}',
+    'line 3: agents.a.args.1: Invalid input: expected string',
+  ],
+  ['{\n"idleMinutes": 0}', 'line 2: idleMinutes'],
+  ['[]', 'line 1: the whole file'],
+  [Buffer.from('{\n"agents": {"é": {}}}', 'latin1'), 'line 2: this is not UTF-8'],
+])('the mistake in %j is named with its line', (saved, words) => expect(() => read(saved)).toThrow(words))
