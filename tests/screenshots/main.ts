@@ -1,0 +1,36 @@
+// Pictures every screen of the real app into a scratch folder, and the README's few into docs/images/.
+import { copyFileSync, mkdirSync, mkdtempSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { root } from '../support/host.ts'
+import { tour } from './tour.ts'
+
+const folder = process.argv[2] ?? mkdtempSync(join(tmpdir(), 'wilco-screens-'))
+
+// The last is the one that the tour goes on in.
+const looks = [
+  { look: 'desktop', width: 1280, height: 800, colorScheme: 'light', scale: 'css' },
+  { look: 'narrow-dark', width: 320, height: 640, colorScheme: 'dark', scale: 'css' },
+  { look: 'phone', width: 390, height: 844, colorScheme: 'light', scale: 'device' },
+] as const
+
+const errors = await tour(
+  async (name, page) => {
+    for (const { look, width, height, colorScheme, scale } of looks) {
+      await page.setViewportSize({ width, height })
+      await page.emulateMedia({ colorScheme })
+      await page.evaluate(
+        () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+      )
+      await page.screenshot({ path: join(folder, `${name}.${look}.png`), scale })
+    }
+  },
+  { deviceScaleFactor: 1.5 },
+)
+if (errors.length > 0) throw new Error(`The app reported errors:\n${errors.join('\n')}`)
+
+mkdirSync(join(root, 'docs/images'), { recursive: true })
+for (const name of ['inbox', 'chat', 'queue']) {
+  copyFileSync(join(folder, `${name}.phone.png`), join(root, 'docs/images', `${name}.png`))
+}
+console.log(`Screenshots are in ${folder}`)

@@ -1,0 +1,76 @@
+// What the demo agent does for each message that the screenshots send it.
+
+const say = (text) => ({ update: { sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } } })
+const tool = (title, kind, status = 'completed') => ({
+  update: { sessionUpdate: 'tool_call', toolCallId: title, title, kind, status },
+})
+const options = [
+  { optionId: 'allow', kind: 'allow_once', name: 'Allow' },
+  { optionId: 'deny', kind: 'reject_once', name: 'Reject' },
+]
+const permit = (toolCall, offered = options) => ({
+  ask: [
+    'session/request_permission',
+    { toolCall: { toolCallId: toolCall.title, ...toolCall }, options: offered },
+  ],
+})
+const choose = (message, choices) => {
+  const oneOf = choices.map((title) => ({ const: title, title }))
+  const properties = { choice: { type: 'string', title: message, oneOf } }
+  const requestedSchema = { type: 'object', required: ['choice'], properties }
+  return { ask: ['elicitation/create', { mode: 'form', message, requestedSchema }] }
+}
+
+export const plays = {
+  'The checkout test fails one run in ten. Find out why.': [
+    tool('Read src/cart/total.ts', 'read'),
+    tool('Search for refreshPrices', 'search'),
+    say('It is a race: the total is read **before** the prices have loaded. I made it wait:\n\n'),
+    say('```ts\nawait cart.refreshPrices()\nreturn sum(cart.lines)\n```'),
+    permit({
+      title: 'Run the checkout tests 50 times',
+      kind: 'execute',
+      rawInput: { command: 'npm test -- checkout --repeat 50' },
+    }),
+    say('All 50 runs passed.'),
+  ],
+  'Sessions should last a week.': [
+    permit({
+      title: 'Edit src/auth/session.ts',
+      kind: 'edit',
+      content: [
+        {
+          type: 'diff',
+          path: 'src/auth/session.ts',
+          oldText: "  secure: true,\n  maxAge: hours(12),\n  sameSite: 'lax',\n",
+          newText: "  secure: true,\n  maxAge: days(7),\n  sameSite: 'lax',\n",
+        },
+      ],
+    }),
+  ],
+  'Cache the product pages.': [
+    choose('Where should the cache live?', ['In Redis', 'In memory', 'At the CDN']),
+  ],
+  'Plan the move to the new payments API.': [
+    permit(
+      {
+        title: 'Ready to code?',
+        kind: 'switch_mode',
+        rawInput: { plan: '1. Add the client\n2. Move refunds over' },
+      },
+      [
+        { optionId: 'auto', kind: 'allow_always', name: 'Yes, and accept edits by itself' },
+        { optionId: 'bypass', kind: 'allow_always', name: 'Yes, and never ask' },
+        { optionId: 'manual', kind: 'allow_once', name: 'Yes, and ask about edits' },
+        { optionId: 'plan', kind: 'reject_once', name: 'No, keep planning' },
+      ],
+    ),
+  ],
+  'Move the orders table to UUID keys.': [
+    say('I will add the new column first and fill it in batches, so that the table is never locked.'),
+    tool('Write migrations/0042_order_uuid.sql', 'edit'),
+    tool('Fill in 1.2 million rows', 'execute', 'in_progress'),
+    { hang: true },
+  ],
+  'Write the release notes.': [say('The notes for 2.4 are in CHANGELOG.md: three features and five fixes.')],
+}

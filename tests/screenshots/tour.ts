@@ -1,0 +1,144 @@
+import { mkdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import type { Page } from 'playwright'
+import { startPhone, type Phone, type PhoneOptions } from '../browser/support/phone.ts'
+import { button, enqueue, offline } from '../browser/support/screen.ts'
+import { TestHost } from '../support/host.ts'
+import { startProxy, type FaultProxy } from '../support/proxy.ts'
+import { scriptedAgent } from '../support/scripted-agent.ts'
+
+type Visit = (name: string, page: Page) => Promise<void>
+
+const userAgent =
+  'Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/150.0.0.0 Mobile Safari/537.36'
+
+/** Leads the real app through each of its screens and states, and calls `visit` at every stop. */
+export async function tour(visit: Visit, options: PhoneOptions = {}) {
+  const host = new TestHost()
+  const shop = join(host.scratch, 'shop')
+  for (const folder of ['api', 'web']) mkdirSync(join(shop, folder), { recursive: true })
+  host.args = ['--project', shop]
+  const demo = { command: process.execPath, args: [fileURLToPath(new URL('agent.js', import.meta.url))] }
+  const scripted = scriptedAgent(join(host.scratch, 'agent')).config
+  host.configure({ agents: { demo: { ...demo, label: 'Demo agent' }, scripted } })
+  const phone = await startPhone({ userAgent, reducedMotion: 'reduce', ...options })
+  let proxy: FaultProxy | undefined
+  try {
+    await host.start()
+    proxy = await startProxy(host.url)
+    await walk({ host, proxy, phone, shop }, visit)
+    return phone.errors
+  } finally {
+    await Promise.all([phone.close(), proxy?.close(), host.stop()])
+  }
+}
+
+async function walk(scene: { host: TestHost; proxy: FaultProxy; phone: Phone; shop: string }, visit: Visit) {
+  const { host, proxy, phone, shop } = scene
+  const { page } = phone
+  const go = (route: string) => page.goto(`${proxy.url}/#/${route}`)
+  async function stop(name: string, text: string) {
+    await page.getByText(text).first().waitFor()
+    await page.locator('.question-actions :disabled').first().waitFor({ state: 'detached' })
+    await visit(name, page)
+  }
+  async function start(title: string, text: string, shows?: string, agent = 'demo') {
+    const chat = await host.createChat(agent, { title, folder: shop })
+    await host.ok({ type: 'message.send', chat, text })
+    if (shows) await page.getByText(shows).first().waitFor()
+    return chat
+  }
+
+  await go('')
+  await stop('pairing', 'Pair with your computer')
+  await go('pair/WRONG')
+  await stop('pairing-refused', 'That code is wrong')
+  await phone.pair(await host.pairingLink(proxy.url))
+  await stop('inbox-first', 'Ready when you are')
+  await go('chats')
+  await stop('chats-empty', 'No chats yet')
+  await go('outbox')
+  await stop('outbox-empty', 'Everything is sent')
+  await go('new')
+  await page.getByRole('radio', { name: 'Demo agent' }).check()
+  await stop('new-chat', 'Own git worktree')
+  await button(page, 'Import a conversation').click()
+  await stop('import', 'Speed up the image pipeline')
+
+  await go('')
+  const old = await host.createChat('demo', { title: 'Try the new bundler', folder: shop })
+  await host.ok({ type: 'chat.archive', chat: old })
+  await start('Release notes', 'Write the release notes.')
+  const orders = await start('Order keys', 'Move the orders table to UUID keys.')
+  const checkout = await start(
+    'Flaky checkout test',
+    'The checkout test fails one run in ten. Find out why.',
+    '50 times',
+  )
+  const sessions = await start('Longer sessions', 'Sessions should last a week.', 'Edit src/auth')
+  await start('Product page cache', 'Cache the product pages.', 'In Redis')
+  await stop('inbox', 'In Redis')
+  await go('chats')
+  await button(page, 'Archived (1)').click()
+  await stop('chats', 'Try the new bundler')
+  await page.getByRole('searchbox').fill('checkout')
+  await stop('search', 'Messages')
+  await page.getByRole('searchbox').fill('')
+  await go(`chats/${checkout}`)
+  await stop('chat', 'Allow once')
+
+  await go(`chats/${orders}`)
+  await page.getByText('1.2 million').waitFor()
+  await enqueue(page, 'Then update the foreign keys in invoices')
+  await page.getByText('Saved on this phone').waitFor({ state: 'detached' })
+  proxy.cut()
+  await offline(page).waitFor()
+  await enqueue(page, 'Add a rollback script')
+  await enqueue(page, 'Open a pull request when the tests pass')
+  await stop('queue', '2 actions waiting')
+
+  await go('')
+  await button(page, 'Allow once').first().click()
+  await page.getByText('Saved on this phone').waitFor()
+  await button(page, 'Add a note').click()
+  await page.getByRole('textbox', { name: 'Note' }).fill('Make it 30 days, and renew it on use')
+  await stop('inbox-offline', '3 actions waiting')
+  await button(page, 'Deny').click()
+  await go('outbox')
+  await stop('outbox-waiting', '4 actions waiting')
+  const [{ id: question, revision }] = (await host.get(`/chats/${sessions}`)).questions
+  const answer = { type: 'question.answer', question, revision, answer: { option: 'allow' } }
+  await host.ok(answer, { token: await host.pair('Work laptop') })
+  proxy.restore()
+  await page.evaluate(() => dispatchEvent(new Event('online')))
+  await stop('outbox-refused', 'Refused')
+  await button(page, 'Send as a message').click()
+  await stop('outbox-message', 'To Longer sessions')
+  await button(page, 'Send').click()
+  await page.getByText('Everything is sent').waitFor()
+
+  await go('')
+  await page.getByRole('radio', { name: 'In Redis' }).check()
+  await button(page, 'Submit').click()
+  await stop('inbox-clear', 'With the agent')
+  await start('Payments API', 'Plan the move to the new payments API.', 'Ready to code?')
+  await stop('inbox-options', 'Ready to code?')
+  await button(page, 'Deny').click()
+  await start('Release form', 'form all', 'Describe the release', 'scripted')
+  await button(page, 'Submit').click()
+  await stop('inbox-form', 'This is required')
+
+  await go('settings')
+  await stop('settings', 'Storage used')
+  await button(page, 'Unpair and erase').click()
+  await stop('settings-erase', 'Unpair and erase?')
+  await button(page, 'Cancel').click()
+  await go('chats')
+  const { tokens } = await host.get('/tokens')
+  await host.request('DELETE', `/tokens/${tokens.find(({ name }) => name === 'Android phone').id}`)
+  await stop('revoked', 'no longer paired')
+  await page.addInitScript(() => delete StorageManager.prototype.getDirectory)
+  await page.reload()
+  await stop('no-storage', 'cannot save anything')
+}
