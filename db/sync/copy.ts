@@ -71,7 +71,7 @@ export function savePage(sql: Sql, page: Page, before: Copy): Copy {
     incomplete: [...new Set([...kept.incomplete, ...page.incomplete])],
     ended: [...new Set([...kept.ended, ...page.ended])].filter((run) => !settled.has(run)),
   }
-  if (canonical(copy) !== canonical(before)) writeMeta(sql, 'copy', copy)
+  if (JSON.stringify(copy) !== JSON.stringify(before)) writeMeta(sql, 'copy', copy)
   return copy
 }
 

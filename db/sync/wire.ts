@@ -106,11 +106,11 @@ export type News =
   | { type: 'pong' }
   | { type: 'problem'; problem: Problem }
 
-const problem = z.looseObject({ code: z.enum(Object.keys(statusOf)), detail: z.string() })
+const problem = z.object({ code: z.enum(Object.keys(statusOf)), detail: z.string() })
 const stamped = <Shape extends z.core.$ZodLooseShape>(shape: Shape) =>
-  z.array(z.object({ seq: count, row: z.looseObject(shape) }))
+  z.array(z.object({ seq: count, row: z.object(shape) }))
 const rows = stamped({ id: z.string() })
-const result = z.looseObject({})
+const result = z.object({})
 
 // Rows are the host's own, so only their envelope is checked: enough to tell them from a portal's JSON.
 const page = z.object({

@@ -1,0 +1,216 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Sql } from '../../db/sql.ts'
+import type { Agents } from './agent.ts'
+import { readAudit, type Step, type Write } from './audit.ts'
+import type { Device } from './device.ts'
+import type { Host } from './host.ts'
+import type { Action } from './person.ts'
+
+// Judges a finished simulation from what people saw, agents heard and SQLite holds. It calls no rule.
+
+export type Law = 'answered' | 'once' | 'replay' | 'seen' | 'order' | 'drained' | 'equal'
+
+export class Violation extends Error {
+  constructor(
+    readonly law: Law,
+    detail: string,
+  ) {
+    super(`${law}: ${detail}`)
+  }
+}
+
+export interface Evidence {
+  host: Host
+  devices: Device[]
+  agents: Agents
+  actions: Map<string, Action>
+}
+
+function demand(holds: unknown, law: Law, detail: () => string): void {
+  if (!holds) throw new Violation(law, detail())
+}
+
+function demandUnique(values: string[], what: string): void {
+  const seen = new Set<string>()
+  for (const value of values)
+    demand(seen.size < seen.add(value).size, 'once', () => `${what} twice: ${value}`)
+}
+
+function nothingTwice({ agents, actions }: Evidence, steps: Step[]): void {
+  demandUnique(
+    agents.heard.map(({ card }) => card),
+    'an agent took a card',
+  )
+  demandUnique(agents.told, 'an agent was told an answer')
+  const writes = steps.flatMap((step) => step.writes)
+  // Each typed text is unique, so the same one in two new cards is one action that ran twice.
+  const typed = writes.filter(
+    ({ table, before, after }) => table === 'cards' && !before && !after.mail?.fromChat,
+  )
+  demandUnique(
+    typed.map(({ after }) => after.text),
+    'a text was queued',
+  )
+  const replies = steps.filter(({ id }) => id === null).flatMap((step) => step.writes)
+  demandUnique(
+    replies.flatMap(({ table, after }) =>
+      table === 'items' && after?.state === 'sent' ? after.answers : [],
+    ),
+    'mail was answered automatically',
+  )
+  for (const { id, writes: own } of steps) {
+    const table = { 'message.send': 'cards', 'chat.create': 'chats' }[
+      actions.get(id!)?.command.type as string
+    ]
+    const first = own.find((write) => write.table === table && write.after?.id === id)
+    demand(!first?.before, 'once', () => `${id} made what it had made before`)
+  }
+}
+
+function replaysAgree({ host }: Evidence): void {
+  const first = new Map<string, unknown>()
+  for (const verdict of host.verdicts) {
+    const { id } = verdict
+    const earlier = first.get(id)
+    if (!earlier) first.set(id, verdict.ok && verdict.result)
+    else if (verdict.ok) {
+      const same = isDeepStrictEqual(verdict.result, earlier) || 'erased' in verdict.result
+      demand(same && verdict.replayed, 'replay', () => `${id} gave ${JSON.stringify([earlier, verdict])}`)
+    } else {
+      const passing = ['outcome_unknown', 'storage_failed'].includes(verdict.problem.code)
+      demand(passing, 'replay', () => `${id} was accepted, then refused: ${verdict.problem.detail}`)
+    }
+  }
+}
+
+/** What a write changed that was not on its author's screen, if anything. */
+function unseen({ command, saw }: Action, { table, before, after }: Write): string | false {
+  if (!saw || command.type === 'mail.send') return false
+  const row = before ?? after
+  if ((table === 'chats' ? row.id : row.chat) !== saw.chat.id) return 'another chat'
+  if (table === 'cards' && before?.state === 'waiting') {
+    const altered = after?.state !== 'waiting' || after.text !== before.text
+    const shown = saw.cards.some(({ id, version }) => id === before.id && version === before.version)
+    return altered && !shown && 'a version of a card'
+  }
+  if (table === 'questions' && after?.state === 'answered') {
+    const shown = saw.questions.some(({ id, revision }) => id === before.id && revision === before.revision)
+    return !(shown && before.state === 'open') && 'a question'
+  }
+  if (table !== 'chats' || !before || !after) return false
+  if (before.pause && !after.pause && before.pause.id !== saw.pause?.id) return 'a pause'
+  const interrupted = before.turn && before.turn.ending !== after.turn?.ending
+  if (interrupted && before.turn.id !== saw.turn?.id) return 'a turn'
+  return command.type === 'chat.configure' && before.title !== saw.chat.title && 'a title'
+}
+
+function onlyWhatWasSeen({ actions }: Evidence, steps: Step[]): void {
+  const chats = new Map<string, Write['after']>()
+  for (const { id, writes } of steps) {
+    const action = actions.get(id!)
+    const saw = action?.saw
+    if (action && saw) {
+      const complain = (what: string | false) =>
+        demand(
+          !what,
+          'seen',
+          () => `${id} (${action.command.type}) touched ${what} that its author had not seen`,
+        )
+      for (const write of writes) complain(unseen(action, write))
+      const cut = writes.filter(({ table, after }) => table === 'items' && !after).map(({ before }) => before)
+      const newest = cut.sort((a, b) => b.position - a.position)[0]
+      if (newest && action.command.type.startsWith('chat.')) complain(newest.id !== saw.lastItem && 'an item')
+      if (
+        action.command.type === 'message.send' &&
+        writes.some(({ after }) => after.id === id && !after.held)
+      ) {
+        const { epoch, pause } = chats.get(saw.chat.id)
+        complain(
+          (epoch !== saw.chat.epoch || (pause !== null && pause.id !== saw.pause?.id)) && 'a stopped queue',
+        )
+      }
+    }
+    for (const { table, after } of writes) if (table === 'chats' && after) chats.set(after.id, after)
+  }
+}
+
+function keptOrder({ actions, host, devices }: Evidence, steps: Step[]): void {
+  const rank = new Map([...actions.keys()].map((id, index) => [id, index]))
+  // A command that was refused or set aside has left the line, even if a later attempt gets through.
+  const passed = new Set(
+    host.verdicts.flatMap((v) => (!v.ok && !/unknown|storage/.test(v.problem.code) ? [v.id] : [])),
+  )
+  for (const id of [...host.cutShort, ...devices.flatMap((device) => [...device.setAside])]) passed.add(id)
+  const latest = new Map<string, number>()
+  for (const { id } of steps) {
+    const action = actions.get(id!)
+    if (!action || action.later || passed.has(action.id)) continue
+    const lane = `${action.device} ${action.saw?.chat.id ?? id}`
+    demand((latest.get(lane) ?? -1) < rank.get(action.id)!, 'order', () => `${id} ran after a later command`)
+    latest.set(lane, rank.get(action.id)!)
+  }
+}
+
+function allAnswered({ host, devices, actions }: Evidence): void {
+  const accepted = new Set(host.sql.all<{ id: string }>('SELECT id FROM receipts').map(({ id }) => id))
+  for (const device of devices) {
+    const shown = new Map(device.life!.journal.outbox().map((entry) => [entry.id, entry]))
+    const rows = device.sql.all<{ id: string; state: string }>('SELECT id, state FROM receipts')
+    const states = new Map(rows.map(({ id, state }) => [id, state]))
+    for (const { id, command, later, device: name } of actions.values()) {
+      if (name !== device.name) continue
+      const state = states.get(id)
+      const entry = shown.get(id)
+      const told = entry?.problem?.detail && isDeepStrictEqual(entry.command, command)
+      const ended = accepted.has(id)
+        ? (state === 'accepted' || state === 'missed') && later !== 'tookBack'
+        : told || (state === 'discarded' && later)
+      demand(
+        ended,
+        'answered',
+        () => `${id} is ${state} on ${name}, and the host has ${accepted.has(id) ? 'a' : 'no'} receipt`,
+      )
+    }
+  }
+}
+
+function queuesDrained({ host }: Evidence): void {
+  const [stuck] = host.sql.all(
+    `SELECT cards.id FROM cards JOIN chats ON chats.id = cards.chat WHERE cards.state = 'waiting' AND
+       iif(cards.data ->> 'held', chats.data ->> 'pause' IS NULL, NOT chats.data ->> 'archived')
+     UNION ALL SELECT id FROM chats WHERE data ->> 'turn' IS NOT NULL
+     UNION ALL SELECT id FROM questions WHERE state = 'open'`,
+  )
+  demand(!stuck, 'drained', () => `${stuck?.id} is stuck`)
+}
+
+function copyOf(sql: Sql): string[] {
+  const rows = (table: string, columns: string) => `SELECT '${table} ' || ${columns} AS line FROM ${table}`
+  const tables = ['chats', 'offers', 'runs', 'cards', 'questions'].map((table) => rows(table, `seq || data`))
+  const all = [
+    ...tables,
+    rows('items', `position || ' ' || seq || data`),
+    rows('chunks', 'item || offset || text'),
+  ]
+  return sql.all<{ line: string }>(`${all.join(' UNION ALL ')} ORDER BY line`).map(({ line }) => line)
+}
+
+function allEqual({ host, devices }: Evidence): void {
+  const truth = copyOf(host.sql)
+  for (const { sql, name } of devices) {
+    const copy = copyOf(sql)
+    const odd = () => truth.find((line) => !copy.includes(line)) ?? copy.find((line) => !truth.includes(line))
+    demand(isDeepStrictEqual(copy, truth), 'equal', () => `${name} differs from the host in ${odd()}`)
+  }
+}
+
+export function check(evidence: Evidence): void {
+  const steps = readAudit(evidence.host.sql)
+  nothingTwice(evidence, steps)
+  replaysAgree(evidence)
+  onlyWhatWasSeen(evidence, steps)
+  allEqual(evidence)
+  allAnswered(evidence)
+  keptOrder(evidence, steps)
+  queuesDrained(evidence)
+}

@@ -1,0 +1,100 @@
+import type { Caller } from '../../db/caller.ts'
+import { HostJournal } from '../../db/host/journal.ts'
+import { refuse, statusOf, type Refusal } from '../../db/problem.ts'
+import type { Sql } from '../../db/sql.ts'
+import { Feed, type FactsOf, type Follower } from '../../db/sync/feed.ts'
+import type { Budget } from '../../db/sync/stamped.ts'
+import { parseAsk, parseBatch, type Batch, type Verdict } from '../../db/sync/wire.ts'
+import type { Reply } from '../../worker/shared/sync/ports.ts'
+import { faultyDisk } from './disk.ts'
+import { sha256, type World } from './world.ts'
+
+export const callerOf = (token: string): Caller => ({ id: token, name: `Name of ${token}`, scope: 'answer' })
+
+const noAgent = refuse('unavailable', 'There is no such agent.')
+const facts: FactsOf = () => (command) =>
+  command.type === 'chat.create' && command.agent === 'missing' ? { refusal: noAgent } : {}
+
+const problemReply = ({ problem }: Refusal) => ({
+  status: statusOf[problem.code],
+  text: JSON.stringify(problem),
+})
+
+export interface HostOptions {
+  budget?: Budget
+  /** Called for each life of the host. */
+  started?(journal: HostJournal, isAlive: () => boolean): void
+  connection?(sql: Sql): Sql
+  facts?: FactsOf
+}
+
+/** The real journal and feed, in a process that can crash and start again. */
+export class Host {
+  life: { journal: HostJournal; feed: Feed; kill(): void } | null = null
+  /** How far its clock is off. */
+  skew = 0
+  /** Every batch that reached it, and every answer that it gave, heard or not. */
+  readonly batches: Batch[] = []
+  readonly verdicts: Verdict[] = []
+  /** Commands that it was judging when it crashed, so that nobody knows whether it refused them. */
+  readonly cutShort: string[] = []
+  readonly #sockets = new Set<() => void>()
+
+  constructor(
+    readonly world: World,
+    public sql: Sql,
+    readonly options: HostOptions = {},
+  ) {
+    this.start()
+  }
+
+  start(): void {
+    if (this.life) return
+    const { world, options } = this
+    const { connection, kill } = faultyDisk(this.sql, world, 'hostCrash', () => {
+      this.life = null
+      for (const cut of this.#sockets) cut()
+      world.time.after(world.random.between(100, 5000), () => this.start())
+    })
+    const journal = new HostJournal(options.connection?.(connection) ?? connection, {
+      now: () => 1e12 + Math.floor(world.time.now) + this.skew,
+      randomId: () => world.id('h'),
+      sha256,
+    })
+    const life = (this.life = { journal, feed: new Feed(journal, options.budget), kill })
+    options.started?.(journal, () => this.life === life)
+  }
+
+  post(token: string, text: string): Reply | undefined {
+    const { life } = this
+    if (!life) return undefined
+    const batch = parseBatch(JSON.parse(text))
+    if (!batch.ok) return problemReply(batch)
+    this.batches.push(batch.value)
+    const reply = life.feed.answer(callerOf(token), batch.value, this.options.facts ?? facts)
+    if (this.life !== life) return void this.cutShort.push(...batch.value.requests.map(({ id }) => id))
+    if ('ok' in reply) return problemReply(reply)
+    this.verdicts.push(...reply.verdicts)
+    return { status: 200, text: JSON.stringify(reply) }
+  }
+
+  accept(send: (text: string) => void, cut: () => void) {
+    const { life } = this
+    if (!life) return null
+    let follower: Follower | undefined
+    this.#sockets.add(cut)
+    return {
+      receive(text: string) {
+        const ask = parseAsk(text)
+        if (!ask.ok) throw new Error(ask.problem.detail)
+        if (ask.value.type === 'hello')
+          follower = life.feed.follow(callerOf(ask.value.token), (news) => send(JSON.stringify(news)))
+        follower?.receive(ask.value)
+      },
+      close: () => {
+        this.#sockets.delete(cut)
+        follower?.close()
+      },
+    }
+  }
+}

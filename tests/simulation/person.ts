@@ -1,0 +1,130 @@
+import type { Command } from '../../db/commands/schemas.ts'
+import type { ChatView } from '../../db/phone/views.ts'
+import type { Device } from './device.ts'
+import type { World } from './world.ts'
+
+/** One thing that a person did, with the screen that they were looking at. */
+export interface Action {
+  id: string
+  device: string
+  command: Command
+  saw: ChatView | null
+  /** They tried it again, threw it away or took it back. */
+  later?: 'retried' | 'discarded' | 'tookBack'
+}
+
+/** A proxy's filter rejects any request that holds this. */
+export const FORBIDDEN = 'forbidden words'
+
+/** What someone looking at a chat might do, named as the app would name it. */
+function choose({ random }: World, id: string, saw: ChatView): Command {
+  const { turn, pause, lastItem } = saw
+  const chat = saw.chat.id
+  const seen = { epoch: saw.chat.epoch, pause: pause?.id ?? null }
+  const text = random.chance(0.004) ? `${FORBIDDEN} ${id}` : `Text ${id}`
+  const choices: [number, Command][] = [
+    [saw.cards.length > 4 ? 2 : 10, { type: 'message.send', chat, text, seen }],
+    [1, { type: 'chat.configure', chat, title: `Title ${id}`, previous: { title: saw.chat.title } }],
+    [1.5, { type: 'mail.send', to: chat, text }],
+    [0.5, { type: random.chance(0.8) ? 'channel.join' : 'channel.leave', chat, channel: 'team' }],
+  ]
+  if (saw.cards.length > 0) {
+    const { id: card, version } = random.pick(saw.cards)
+    choices.push(
+      [6, { type: 'card.edit', chat, card, version, text }],
+      [4, { type: 'card.move', chat, card, before: random.chance(0.3) ? null : random.pick(saw.cards).id }],
+      [5, { type: 'card.delete', chat, card, version }],
+      [1.5, { type: 'card.sendNow', chat, card, version, turn: turn?.id ?? null }],
+    )
+  }
+  for (const { command, state } of saw.outbox) {
+    if (command.type === 'card.delete' && state === 'waiting')
+      choices.push([0.5, { ...command, type: 'card.restore', seen }])
+  }
+  for (const { id: question, revision, state } of saw.questions) {
+    if (state !== 'open') continue
+    const answer = random.pick([{ option: 'allow' }, { option: 'deny' }, { option: 'deny', note: text }])
+    choices.push(
+      [12, { type: 'question.answer', chat, question, revision, answer }],
+      [2, { type: 'question.dismiss', chat, question, revision }],
+    )
+  }
+  if (turn) choices.push([4, { type: 'turn.stop', chat, turn: turn.id }])
+  if (pause) choices.push([6, { type: 'queue.resume', chat, pause: pause.id }])
+  if (saw.chat.archived) choices.push([15, { type: 'chat.restore', chat }])
+  if (saw.run?.state === 'ended' && !saw.run.proof)
+    choices.push([3, { type: 'run.abandon', chat, run: saw.run.fence }])
+  if (!saw.working) {
+    choices.push(
+      [1, { type: 'chat.clear', chat, lastItem }],
+      [0.4, { type: 'chat.archive', chat, lastItem }],
+      [0.2, { type: 'chat.delete', chat, lastItem, versions: saw.cards.map((card) => card.version) }],
+    )
+  }
+  let roll = random.next() * choices.reduce((sum, [weight]) => sum + weight, 0)
+  return choices.find(([weight]) => (roll -= weight) <= 0)![1]
+}
+
+export class Person {
+  constructor(
+    readonly world: World,
+    readonly device: Device,
+    readonly actions: Map<string, Action>,
+  ) {}
+
+  /** Opens a chat and does a few things in it. */
+  visit(times: number): void {
+    const { random } = this.world
+    const chats = this.device.use((journal) => journal.chats())
+    if (!chats) return
+    const chat =
+      chats.length === 0 || random.chance(0.3 / chats.length ** 2) ? this.#create() : random.pick(chats).id
+    for (let time = 0; time < times; time++) {
+      const saw = this.device.use((journal) => journal.chat(chat))
+      if (!saw) break
+      const id = this.world.id('a')
+      this.#act(id, this.#rewind(saw) ?? choose(this.world, id, saw), saw)
+    }
+    if (random.chance(0.25)) this.#tidyOutbox()
+  }
+
+  #create(): string {
+    const id = this.world.id('chat')
+    const agent = this.world.random.chance(0.1) ? 'missing' : 'scripted'
+    this.#act(id, { type: 'chat.create', agent, folder: '/project' }, null)
+    return id
+  }
+
+  #rewind({ chat, working, lastItem }: ChatView): Command | undefined {
+    if (working || !this.world.random.chance(0.04)) return undefined
+    const item = this.device
+      .use((journal) => journal.items(chat.id))
+      ?.items.findLast(({ kind }) => kind === 'user')
+    return item && { type: 'chat.rewind', chat: chat.id, item: item.id, lastItem }
+  }
+
+  #act(id: string, command: Command, saw: ChatView | null): void {
+    this.actions.set(id, { id, device: this.device.name, command, saw })
+    this.device.act(id, command)
+  }
+
+  #tidyOutbox(): void {
+    const { device } = this
+    const { random } = this.world
+    const entries = device.use((journal) => journal.outbox()) ?? []
+    if (entries.length === 0) return
+    const { id, state } = random.pick(entries)
+    const action = this.actions.get(id)!
+    if (state === 'waiting') {
+      // A crash may hide whether it worked, and then it counts as no more than thrown away.
+      const taken = device.takeBack(id)
+      if (taken !== false) action.later = taken ? 'tookBack' : 'discarded'
+    } else if (state !== 'missed' && random.chance(0.6)) {
+      action.later = 'retried'
+      device.retry(id)
+    } else {
+      action.later = 'discarded'
+      device.use((journal) => journal.discard(id))
+    }
+  }
+}

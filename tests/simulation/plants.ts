@@ -1,0 +1,89 @@
+import { transaction, type Value } from '../../db/sql.ts'
+import { readCopy, savePage } from '../../db/sync/copy.ts'
+import type { Batch, BatchReply, Page } from '../../db/sync/wire.ts'
+import type { Law } from './checker.ts'
+import type { Plant } from './simulate.ts'
+
+// Bugs that the simulator must catch. Each wraps the real code from outside.
+
+const receiptApart: Plant = {
+  host: {
+    connection(sql) {
+      let deferred: [string, ...Value[]][] = []
+      return {
+        ...sql,
+        run(statement, ...values) {
+          if (statement.startsWith('BEGIN')) deferred = []
+          if (statement.startsWith('INSERT INTO receipts')) return void deferred.push([statement, ...values])
+          sql.run(statement, ...values)
+          if (statement === 'COMMIT' && deferred.length > 0)
+            transaction(sql, () => deferred.forEach((insert) => sql.run(...insert)))
+        },
+      }
+    },
+  },
+}
+
+const freshIdOnRetry: Plant = {
+  device: {
+    transport(transport) {
+      const attempts = new Map<string, number>()
+      const renamed = (id: string) => {
+        const before = attempts.get(id) ?? 0
+        attempts.set(id, before + 1)
+        return before === 0 ? id : `${id}.${before}`
+      }
+      return {
+        connect: (events) => transport.connect(events),
+        upload: (sha256) => transport.upload(sha256),
+        post(text) {
+          const batch: Batch = JSON.parse(text)
+          for (const request of batch.requests) request.id = renamed(request.id)
+          const exchange = transport.post(JSON.stringify(batch))
+          const reply = exchange.reply.then(({ status, text }) => {
+            if (!text.includes('"verdicts"')) return { status, text }
+            const answer: BatchReply = JSON.parse(text)
+            for (const verdict of answer.verdicts) verdict.id = verdict.id.split('.')[0]!
+            return { status, text: JSON.stringify(answer) }
+          })
+          return { ...exchange, reply }
+        },
+      }
+    },
+  },
+}
+
+const resumeAnyPause: Plant = {
+  host: {
+    // The function for facts is handed the parsed command just before the rule is.
+    facts: () => (command) => {
+      if (command.type === 'queue.resume') delete command.pause
+      return {}
+    },
+  },
+}
+
+const cursorApart: Plant = {
+  device: {
+    journal(journal, sql) {
+      const applyPage = journal.applyPage.bind(journal)
+      journal.applyPage = (page) => {
+        const { cursor } = readCopy(sql)
+        if (page.after?.seq !== cursor?.seq || page.after?.era !== cursor?.era) return applyPage(page)
+        const rows = { chats: [], offers: [], runs: [], cards: [], questions: [], items: [] }
+        const cursorAlone: Page = { ...page, rows, chunks: [], tombstones: [] }
+        const before = readCopy(sql)
+        transaction(sql, () => savePage(sql, cursorAlone, before))
+        transaction(sql, () => savePage(sql, page, before))
+        return applyPage(page)
+      }
+    },
+  },
+}
+
+export const plants: [string, Plant, Law][] = [
+  ['a receipt written in its own transaction', receiptApart, 'once'],
+  ['a fresh id on retry', freshIdOnRetry, 'once'],
+  ['a Resume that ignores its pause', resumeAnyPause, 'seen'],
+  ['a cursor saved apart from its rows', cursorApart, 'equal'],
+]

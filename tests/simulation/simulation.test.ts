@@ -1,0 +1,25 @@
+import { expect, test } from 'vitest'
+import { Violation } from './checker.ts'
+import { plants } from './plants.ts'
+import { simulate } from './simulate.ts'
+
+const seeds = (count: number) => Array.from({ length: count }, (_, index) => index + 1)
+
+test.each(seeds(40))('every law holds under the faults of seed %i', async (seed) => {
+  expect((await simulate(seed)).commands).toBeGreaterThanOrEqual(100)
+})
+
+test('a seed plays out the same way each time', async () => {
+  expect(await simulate(7)).toEqual(await simulate(7))
+})
+
+test.each(plants)('it catches %s', async (_, plant, law) => {
+  for (const seed of seeds(200)) {
+    const error = await simulate(seed, plant).catch((thrown: unknown) => thrown)
+    if (!(error instanceof Violation) || error.law !== law) continue
+    // The same seed is clean without the bug, so it is the bug that was caught.
+    await expect(simulate(seed)).resolves.toBeDefined()
+    return
+  }
+  expect.fail(`No seed broke the law "${law}".`)
+})
