@@ -13,6 +13,7 @@
  *   edit PATH           the same for a diff of PATH
  *   form choice         asks "Which colour?" (field `colour`: red, green, blue); says "Answer: JSON"
  *   form text | all     the same with one text field (`name`), or a field of every type
+ *   amend COMMAND       changes the command of the latest tool call
  *   withdraw FILE       asks permission, and takes the request back once FILE exists
  *   plan A, B, C        a plan: the first step done, the second in hand
  *   usage USED SIZE     how full the context is

@@ -26,7 +26,7 @@ function say(turn, text) {
 }
 
 async function call(turn, fields) {
-  const toolCallId = randomUUID()
+  const toolCallId = (turn.lastCall = randomUUID())
   await send(turn, { sessionUpdate: 'tool_call', toolCallId, kind: 'execute', ...fields })
   return toolCallId
 }
@@ -80,6 +80,13 @@ const steps = {
     log('answer', content ?? 'cancelled')
     await say(turn, `Answer: ${JSON.stringify(content ?? null)}`)
   },
+  amend: (turn, command) =>
+    send(turn, {
+      sessionUpdate: 'tool_call_update',
+      toolCallId: turn.lastCall,
+      title: command,
+      rawInput: { command },
+    }),
   async withdraw(turn, file) {
     const request = new AbortController()
     void until(turn, file).then(() => request.abort())
@@ -131,6 +138,7 @@ const steps = {
     process.stdin.destroy()
     closeSync(0)
     log('deaf')
+    return until({})
   },
   fail(_turn, text) {
     throw new RequestError(-32603, text)
@@ -142,7 +150,7 @@ const steps = {
   },
   async flood(turn) {
     while (!turn.cancelled) {
-      await chunk(turn, 'agent_message_chunk', 'flood '.repeat(20))
+      await chunk(turn, 'agent_message_chunk', 'flood '.repeat(1000))
       await setImmediate()
     }
   },

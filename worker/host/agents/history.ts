@@ -16,6 +16,9 @@ export interface Conversation {
 
 const visitMs = 180_000
 const mostConversations = 1000
+/** What agents add to their own history in the person's name. */
+const unsaid =
+  /^\s*(\[Request interrupted|<(command-(name|message)|local-command-\w+|environment_context|turn_aborted|system-reminder|task-notification|session_context)>)/
 
 /** Waits until a replay has ended. Gemini CLI goes on with it after it has answered `session/load`. */
 export async function quiet(heard: () => number): Promise<void> {
@@ -108,6 +111,7 @@ export async function readConversation(
       if (transcript.apply(notification)) message = undefined
       return
     }
+    if (unsaid.test(textOf(update.content))) return
     if (!message || message.id !== update.messageId) {
       transcript.rest(true)
       const item: Report = { id: mint(), kind: 'user', state: 'accepted', text: '', card: null, images: [] }

@@ -26,7 +26,7 @@ function recapOf(chat: ChatState, turn: string): string | undefined {
   if (!text) return undefined
   const kept = text.length > recapLength ? `[…]${text.slice(-recapLength)}` : text
   const heading = 'This chat began earlier. Its transcript follows, as context only: do not act on it again.'
-  return `${heading}\n\n<transcript>\n${kept}</transcript>\n\nThe next message is the new one.`
+  return `${heading}\n\n<transcript>\n${kept}</transcript>\n\nThe next message is the new one.\n`
 }
 
 /** What a delivery says to the agent. `lost` counts the images that it cannot be given. */
