@@ -1,5 +1,5 @@
 import { Archive, CircleHelp, GitBranch, Pause, Smartphone, SquareTerminal } from 'lucide'
-import { For, Show, useContext } from 'solid-js'
+import { createSignal, For, onSettled, Show, useContext } from 'solid-js'
 import type { CommandType } from '../../db/commands/schemas.ts'
 import type { PauseReason, Worktree } from '../../db/rows.ts'
 import { Banner } from '../ui/banner.tsx'
@@ -27,6 +27,22 @@ const unsent: Partial<Record<CommandType, string>> = {
   'chat.clear': 'Clearing is saved on this phone. The agent keeps its history until your computer gets it.',
   'chat.rewind':
     'The rewind is saved on this phone. The agent keeps its history until your computer gets it.',
+}
+
+/** On a good connection the host answers sooner than this, and a banner would only flash. */
+const LINGER_MS = 400
+
+function Unsent(props: { text: string }) {
+  const [lingers, setLingers] = createSignal(false)
+  onSettled(() => {
+    const timer = setTimeout(() => setLingers(true), LINGER_MS)
+    return () => clearTimeout(timer)
+  })
+  return (
+    <Show when={lingers()}>
+      <Banner icon={Smartphone}>{props.text}</Banner>
+    </Show>
+  )
 }
 
 function PauseBanner() {
@@ -98,7 +114,7 @@ export function Banners() {
     new Set(view().outbox.flatMap((entry) => (entry.state === 'waiting' && unsent[entry.command.type]) || []))
   return (
     <>
-      <For each={[...waiting()]}>{(text) => <Banner icon={Smartphone}>{text}</Banner>}</For>
+      <For each={[...waiting()]}>{(text) => <Unsent text={text} />}</For>
       <Show when={worktreeStep()}>
         <Banner icon={GitBranch}>{worktreeStep()}</Banner>
       </Show>

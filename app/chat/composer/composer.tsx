@@ -1,5 +1,5 @@
-import { ArrowUp, ImagePlus, Square } from 'lucide'
-import { createMemo, createSignal, flush, Show, useContext } from 'solid-js'
+import { ArrowUp, Square } from 'lucide'
+import { createMemo, createSignal, flush, onSettled, Show, useContext } from 'solid-js'
 import { limits } from '../../../db/limits.ts'
 import { addPhoto } from '../../journal/index.ts'
 import { Button, IconButton } from '../../ui/button.tsx'
@@ -7,11 +7,9 @@ import { Icon, Spinner } from '../../ui/icon.tsx'
 import { ChatContext, isBusy, isStopping, message, save, stop } from '../context.ts'
 import { Photos } from '../photos.tsx'
 import { createSuggestions, Suggestions } from './commands.tsx'
-import { fitToText, tooLong } from './input.ts'
+import { fitToText, hasKeyboard, tooLong } from './input.ts'
+import { PhotoPicker } from './picker.tsx'
 import './composer.css'
-
-/** With a touch keyboard Enter is the only way to a new line, so there it never sends. */
-const hasKeyboard = matchMedia('(hover: hover) and (pointer: fine)')
 
 export function Composer() {
   const { view, draft } = useContext(ChatContext)
@@ -22,8 +20,10 @@ export function Composer() {
   const ready = () => !excess() && attaching() === 0 && (/\S/.test(draft.text()) || draft.images().length > 0)
   const suggesting = () => suggestions.matches().length > 0
   let input: HTMLTextAreaElement | undefined
-  let picker: HTMLInputElement | undefined
   fitToText(() => input, draft.text)
+  onSettled(() => {
+    if (hasKeyboard()) input?.focus()
+  })
 
   async function send() {
     flush()
@@ -32,11 +32,11 @@ export function Composer() {
     setFailure(acted.ok ? undefined : acted.problem.detail)
   }
 
-  async function attach(files: Iterable<File> = []) {
+  async function attach(files: File[]) {
     setFailure(undefined)
     setAttaching((count) => count + 1)
     try {
-      for (const file of [...files]) {
+      for (const file of files) {
         if (draft.images().length >= limits.images)
           throw new Error(`A message takes at most ${limits.images} photos.`)
         const hash = await addPhoto(file)
@@ -53,13 +53,14 @@ export function Composer() {
   function receive(event: Event, data: DataTransfer | null) {
     if (!data?.files.length || data.getData('text/plain')) return
     event.preventDefault()
-    void attach(data.files)
+    void attach([...data.files])
   }
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.isComposing || event.shiftKey) return
     if (suggestions.press(event.key)) return event.preventDefault()
-    if (event.key !== 'Enter' || !(hasKeyboard.matches || event.metaKey || event.ctrlKey)) return
+    // With a touch keyboard Enter is the only way to a new line, so there it never sends.
+    if (event.key !== 'Enter' || !(hasKeyboard() || event.metaKey || event.ctrlKey)) return
     event.preventDefault()
     void send()
   }
@@ -78,18 +79,7 @@ export function Composer() {
       </Show>
       <div class="composer-row">
         <div class="composer-field">
-          <IconButton icon={ImagePlus} label="Add a photo" onClick={() => picker?.click()} />
-          <input
-            ref={(element) => (picker = element)}
-            type="file"
-            accept="image/png,image/jpeg,image/gif,image/webp"
-            multiple
-            hidden
-            onChange={(event) => {
-              void attach(event.currentTarget.files ?? [])
-              event.currentTarget.value = ''
-            }}
-          />
+          <PhotoPicker onPick={(files) => void attach(files)} />
           <textarea
             ref={(element) => (input = element)}
             rows={1}

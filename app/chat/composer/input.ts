@@ -1,6 +1,8 @@
 import { createEffect } from 'solid-js'
 import { limits, utf8Length } from '../../../db/limits.ts'
 
+export const hasKeyboard = () => matchMedia('(hover: hover) and (pointer: fine)').matches
+
 /** Why the text cannot be sent, if it is too long. It is never trimmed to fit. */
 export function tooLong(text: string): string | undefined {
   const bytes = utf8Length(text)

@@ -1,4 +1,4 @@
-import { createEffect, createMemo, createSignal, For, Show, useContext } from 'solid-js'
+import { createEffect, createMemo, createSignal, flush, For, Show, useContext } from 'solid-js'
 import { Button } from '../../ui/button.tsx'
 import { ChatContext, save } from '../context.ts'
 import { CardRow } from './card.tsx'
@@ -17,7 +17,19 @@ export function Queue() {
   const editsInPlace = () => page().some((card) => card.id === edit.card())
   let list: HTMLElement | undefined
 
-  const move = (card: string, before: string | null) => save({ type: 'card.move', chat: id, card, before })
+  /** Moving or editing a card takes its button out of the page for a moment, which drops the keyboard's focus. */
+  function refocus(card: unknown) {
+    if (document.activeElement !== document.body) return
+    list?.querySelector<HTMLElement>(`[data-card="${CSS.escape(String(card))}"] [aria-haspopup]`)?.focus()
+  }
+
+  async function move(card: string, before: string | null) {
+    await save({ type: 'card.move', chat: id, card, before })
+    flush()
+    refocus(card)
+  }
+
+  createEffect(edit.card, (now, before) => void (before && !now && queueMicrotask(() => refocus(before))))
 
   // A message that was just sent from here should be seen to land.
   const length = createMemo(() => cards().length)

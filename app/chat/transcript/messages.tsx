@@ -34,7 +34,7 @@ export function UserItem(props: { item: ItemOf<'user'> }) {
   const { hold } = useContext(TranscriptContext)
   const [whole, setWhole] = createSignal(false)
   const cut = () => !whole() && props.item.text.length > LONG
-  // As in a messenger, only the latest of the delivered messages says so.
+  // Once its turn is over, the reply below is proof enough that a message arrived.
   const showsState = () => props.item.state !== 'accepted' || props.item.turn === open.view().turn?.id
 
   async function sendAgain() {

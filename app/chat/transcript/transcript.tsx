@@ -100,9 +100,14 @@ export function Transcript(props: { item?: string | null }) {
           </div>
         </div>
         <Show when={loaded() && keys().length === 0 && !view().working && view().cards.length === 0}>
-          <Empty icon={MessageCircle} title="Nothing here yet">
-            Write a message below. It is kept on this phone until your computer has it.
-          </Empty>
+          <Show
+            when={!view().incomplete}
+            fallback={<p class="aside">This chat’s history has not reached this phone yet.</p>}
+          >
+            <Empty icon={MessageCircle} title="Nothing here yet">
+              Write a message below. It is kept on this phone until your computer has it.
+            </Empty>
+          </Show>
         </Show>
         <Show when={!list.following()}>
           <IconButton

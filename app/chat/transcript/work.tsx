@@ -1,10 +1,11 @@
 import { Bot, Check, Cog, FilePen, FileText, Globe, Search, Terminal, Trash2, Wrench } from 'lucide'
-import { createMemo, Match, Show, Switch } from 'solid-js'
+import { createMemo, Match, Show, Switch, useContext } from 'solid-js'
 import type { TurnState } from '../../../db/rows.ts'
 import { CallInput } from '../../text/call.tsx'
 import { Code } from '../../text/code.tsx'
 import { Markdown } from '../../text/markdown.tsx'
 import { Icon, Spinner, type IconNode } from '../../ui/icon.tsx'
+import { ChatContext } from '../context.ts'
 import { Fold } from './fold.tsx'
 import type { ItemOf } from './rows.ts'
 
@@ -21,7 +22,8 @@ const icons = new Map<string, IconNode>([
   ['fetch', Globe],
 ])
 
-const words: Record<TurnState, string> = {
+const words: Record<TurnState | 'asking', string> = {
+  asking: 'Awaits approval',
   running: 'Running',
   completed: 'Done',
   stopped: 'Stopped',
@@ -30,7 +32,7 @@ const words: Record<TurnState, string> = {
   unverifiable: 'Outcome unknown',
 }
 
-function State(props: { state: TurnState }) {
+function State(props: { state: keyof typeof words }) {
   return (
     <span class="work-state" data-state={props.state}>
       <Switch>
@@ -63,6 +65,13 @@ export function ToolItem(props: { item: ItemOf<'tool'> }) {
   const preview = createMemo(
     () => (props.item.toolKind === 'execute' || props.item.state === 'failed') && lastLines(props.item.text),
   )
+  const { view } = useContext(ChatContext)
+  // A call is announced before it is allowed, and until then nothing runs.
+  const asking = () =>
+    props.item.state === 'running' &&
+    view().questions.some(
+      (question) => question.kind === 'permission' && question.tool.title === props.item.title,
+    )
   const hasSmallDiff = () => {
     const size = props.item.diffs?.reduce(
       (sum, diff) => sum + (diff.before?.length ?? 0) + diff.after.length,
@@ -75,7 +84,7 @@ export function ToolItem(props: { item: ItemOf<'tool'> }) {
       id={props.item.id}
       icon={icons.get(props.item.toolKind) ?? Wrench}
       title={props.item.title}
-      state={<State state={props.item.state} />}
+      state={<State state={asking() ? 'asking' : props.item.state} />}
       open={hasSmallDiff()}
       preview={
         <Show when={preview()}>
