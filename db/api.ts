@@ -48,8 +48,12 @@ export interface ChatSummary {
 }
 
 export interface ChatDetail
-  extends ChatSummary, Pick<Chat, 'epoch' | 'pause' | 'mode' | 'model' | 'worktree'> {
+  extends
+    ChatSummary,
+    Pick<Chat, 'epoch' | 'pause' | 'mode' | 'model' | 'worktree' | 'terminal' | 'importing'> {
   turn: string | null
+  /** The live run's fence. */
+  run: number | null
   cards: Card[]
   questions: Question[]
 }

@@ -4,6 +4,7 @@ import { hasImage } from '../../../db/host/images.ts'
 import { refuse } from '../../../db/problem.ts'
 import type { Host } from '../host.ts'
 import { locateFolder } from '../projects.ts'
+import { importFacts } from '../terminal/conversations.ts'
 import { terminalFacts } from '../terminal/facts.ts'
 import { archiveFacts, creationFacts, restoreFacts } from '../workspaces/facts.ts'
 
@@ -38,6 +39,7 @@ export type Gather<Type extends CommandType> = (
 /** What takes another program to tell. It is gathered before the transaction, and added to the quick facts. */
 export const slowFacts: { [Type in CommandType]?: Gather<Type> } = {
   'chat.create': creationFacts,
+  'chat.import': importFacts,
   'chat.archive': archiveFacts,
   'chat.restore': restoreFacts,
 }

@@ -1,5 +1,4 @@
 import type { Caller } from '../../../db/caller.ts'
-import type { Facts } from '../../../db/commands/context.ts'
 import { typeOf } from '../../../db/commands/parse.ts'
 import { idPattern, type Command, type CommandType } from '../../../db/commands/schemas.ts'
 import type { Request } from '../../../db/host/journal.ts'
@@ -12,17 +11,17 @@ export async function prepare(host: Host, caller: Caller, key: string, body: unk
   const id = idFor(caller, key)
   const request = { id, body, caller, facts: (command: Command) => quickFacts(host, command) }
   const type = typeOf(body)
-  if (!type || !slowFacts[type]) return request
-  const found = host.journal.lookup(request)
-  if ('fresh' in found) return { ...request, facts: await allFacts(host, found.fresh, id) }
-  // Should the receipts be readable again by then, the command must still not run without its facts.
-  return found.ok ? request : { ...request, facts: { refusal: found } }
-}
+  const gather = (type && slowFacts[type]) as Gather<CommandType> | undefined
+  if (!gather) return request
 
-async function allFacts(host: Host, command: Command, id: string): Promise<Facts> {
-  const quick = quickFacts(host, command)
-  const gather = slowFacts[command.type] as Gather<CommandType>
-  return quick.refusal ? quick : { ...quick, ...(await gather(host, command, id, quick)) }
+  const found = host.journal.lookup(request)
+  // Should the receipts be readable again by then, the command must still not run without its facts.
+  if (!('fresh' in found)) return found.ok ? request : { ...request, facts: { refusal: found } }
+  const quick = quickFacts(host, found.fresh)
+  if (quick.refusal) return { ...request, facts: quick }
+  const slow = await gather(host, found.fresh, id, quick)
+  // The quick facts may have changed during that wait, so the transaction reads them again.
+  return { ...request, facts: (command) => ({ ...quickFacts(host, command), ...slow }) }
 }
 
 /** An agent's keys are its chat's own, so that it can neither take nor probe anyone else's ids. */

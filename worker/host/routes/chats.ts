@@ -11,9 +11,22 @@ function summary({ row, working }: ChatState): ChatSummary {
 }
 
 function detail(chat: ChatState): ChatDetail {
-  const { epoch, pause, mode, model, worktree } = chat.row
-  const { turn, cards, questions } = chat
-  return { ...summary(chat), epoch, turn: turn?.id ?? null, pause, cards, questions, mode, model, worktree }
+  const { epoch, pause, mode, model, worktree, terminal, importing } = chat.row
+  const { turn, run, cards, questions } = chat
+  return {
+    ...summary(chat),
+    epoch,
+    turn: turn?.id ?? null,
+    run: run?.fence ?? null,
+    pause,
+    cards,
+    questions,
+    mode,
+    model,
+    worktree,
+    terminal,
+    importing,
+  }
 }
 
 export const chatRoutes = [
