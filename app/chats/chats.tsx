@@ -71,7 +71,7 @@ export function ChatsScreen() {
 
 function List(props: { label: string; chats: ChatEntry[] }) {
   return (
-    <ul class="rows" aria-label={props.label} hidden={props.chats.length === 0}>
+    <ul class="listings" aria-label={props.label} hidden={props.chats.length === 0}>
       <For each={props.chats} keyed={(chat) => chat.id}>
         {(chat) => <ChatRow chat={chat()} />}
       </For>

@@ -31,7 +31,7 @@ export function Results(props: { query: string; chats: ChatEntry[] }) {
   return (
     <>
       <Show when={named().length > 0}>
-        <ul class="rows" aria-label="Matching titles">
+        <ul class="listings" aria-label="Matching titles">
           <For each={named()} keyed={(chat) => chat.id}>
             {(chat) => <ChatRow chat={chat()} />}
           </For>
@@ -39,7 +39,7 @@ export function Results(props: { query: string; chats: ChatEntry[] }) {
       </Show>
       <Show when={hits()?.length}>
         <h2 class="section-title">Messages</h2>
-        <ul class="rows" aria-label="Matching messages">
+        <ul class="listings" aria-label="Matching messages">
           <For each={hits()} keyed={(hit) => hit.item}>
             {(hit) => <Hit hit={hit()} />}
           </For>
@@ -57,14 +57,14 @@ export function Results(props: { query: string; chats: ChatEntry[] }) {
 function Hit(props: { hit: SearchHit }) {
   return (
     <li>
-      <a class="row" href={chatLink(props.hit.chat, props.hit.item)}>
+      <a class="listing" href={chatLink(props.hit.chat, props.hit.item)}>
         <Avatar id={props.hit.chat} title={props.hit.chatTitle} />
-        <span class="row-text">
-          <span class="row-line">
-            <span class="row-title truncate">{props.hit.chatTitle}</span>
+        <span class="listing-text">
+          <span class="listing-line">
+            <span class="listing-title truncate">{props.hit.chatTitle}</span>
             <Time class="small muted" at={props.hit.at} />
           </span>
-          <span class="row-preview">
+          <span class="listing-preview">
             <For each={props.hit.snippet}>
               {(part) => (part.match ? <mark>{part.text}</mark> : part.text)}
             </For>

@@ -24,26 +24,26 @@ export function ChatRow(props: { chat: ChatEntry }) {
   const agent = () => hostInfo()?.agents.find(({ id }) => id === props.chat.agent)?.label ?? props.chat.agent
   return (
     <li>
-      <a class={['row', { unread: props.chat.unread }]} href={chatLink(props.chat.id)}>
+      <a class={['listing', { 'listing-unread': props.chat.unread }]} href={chatLink(props.chat.id)}>
         <Avatar id={props.chat.id} title={props.chat.title} />
-        <span class="row-text">
-          <span class="row-line">
-            <span class="row-title truncate">{props.chat.title}</span>
+        <span class="listing-text">
+          <span class="listing-line">
+            <span class="listing-title truncate">{props.chat.title}</span>
             <Time class="small muted" at={props.chat.activeAt} />
           </span>
-          <span class="row-line">
-            <span class="row-preview truncate">{props.chat.preview || 'Nothing said yet'}</span>
+          <span class="listing-line">
+            <span class="listing-preview truncate">{props.chat.preview || 'Nothing said yet'}</span>
             <Show when={props.chat.unread}>
-              <span class="unread-mark" role="img" aria-label="Unread" />
+              <span class="listing-dot" role="img" aria-label="Unread" />
             </Show>
           </span>
-          <span class="row-line small muted">
+          <span class="listing-line small muted">
             <span class="truncate">
               {agent()} · {baseName(props.chat.folder)}
             </span>
             <Show when={state()}>
               {(shown) => (
-                <span class={['row-status', shown().tone]}>
+                <span class={['listing-status', shown().tone]}>
                   <Show when={shown().icon} fallback={<Spinner />}>
                     {(icon) => <Icon icon={icon()} size={14} />}
                   </Show>

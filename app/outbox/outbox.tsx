@@ -17,7 +17,6 @@ export function OutboxScreen() {
   return (
     <Screen title="Outbox">
       <Section title="Needs your attention" entries={troubled()} />
-      <Section title="Waiting to be sent" entries={waiting()} />
       <Show when={waiting().length > 0 && link() !== 'online'}>
         <Banner icon={Info}>
           {sendsWhenClosed
@@ -25,6 +24,7 @@ export function OutboxScreen() {
             : 'This browser cannot send in the background. Reopen the app when you are back online, and each goes out once, in order.'}
         </Banner>
       </Show>
+      <Section title="Waiting to be sent" entries={waiting()} />
       <Show when={outbox()?.length === 0}>
         <Empty icon={CheckCheck} title="Everything is sent">
           What you do without a connection waits here, and goes out by itself.

@@ -71,7 +71,7 @@ export function PairingScreen(props: { code?: string }) {
           }
         >
           <p class="muted">
-            Run <code>wilco pair</code> where Wilco is serving, then scan or type the code it shows.
+            Scan or type the code that Wilco shows when it starts. For a new one, run <code>wilco pair</code>.
             {device() ? ' What you have not sent yet is kept.' : ''}
           </p>
           <Show when={problem()}>

@@ -28,7 +28,7 @@ export function Outcome(props: { question: QuestionView }) {
       <Icon icon={state().icon} size={18} />
       <div>
         <p class="truncate">
-          <strong>{answer()}</strong> <span class="muted">{props.question.title}</span>
+          <strong>{answer()}</strong> <span class="muted">· {props.question.title}</span>
         </p>
         <p class="small muted">{state().words}</p>
       </div>

@@ -48,7 +48,7 @@ export function PermissionBody(props: {
         <OptionButton
           option={option()}
           offered={props.question.options}
-          primary={option().kind === 'allow_once' && usual().includes(option())}
+          primary={usual().includes(option()) && isDenial(option()) === (note.text().trim() !== '')}
           disabled={!props.ready}
           onChoose={() => choose(option())}
         />

@@ -1,11 +1,21 @@
 // Pictures every screen of the real app into a scratch folder, and the README's few into docs/images/.
-import { copyFileSync, mkdirSync, mkdtempSync } from 'node:fs'
+import { copyFileSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { root } from '../support/host.ts'
 import { tour } from './tour.ts'
 
 const folder = process.argv[2] ?? mkdtempSync(join(tmpdir(), 'wilco-screens-'))
+
+// Linux's usual system font is much wider than any phone's, so a closer one is used where it is installed.
+const fonts = join(folder, 'fonts.conf')
+writeFileSync(
+  fonts,
+  `<fontconfig><include>/etc/fonts/fonts.conf</include><match target="pattern">
+    <test name="family"><string>sans-serif</string></test>
+    <edit name="family" mode="prepend" binding="strong"><string>Inter</string></edit>
+  </match></fontconfig>`,
+)
 
 // The last is the one that the tour goes on in.
 const looks = [
@@ -25,7 +35,7 @@ const errors = await tour(
       await page.screenshot({ path: join(folder, `${name}.${look}.png`), scale })
     }
   },
-  { deviceScaleFactor: 1.5 },
+  { deviceScaleFactor: 1.5, env: { ...process.env, FONTCONFIG_FILE: fonts } },
 )
 if (errors.length > 0) throw new Error(`The app reported errors:\n${errors.join('\n')}`)
 
