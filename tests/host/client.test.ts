@@ -17,7 +17,9 @@ async function behindProxy() {
 async function standIn(answer) {
   const requests: string[] = []
   const server = createServer((request, response) => {
-    requests.push(`${request.method} ${request.url} ${String(request.headers['idempotency-key'] ?? '')}`.trim())
+    requests.push(
+      `${request.method} ${request.url} ${String(request.headers['idempotency-key'] ?? '')}`.trim(),
+    )
     const [status, body] = answer(request, requests) ?? []
     if (status) response.writeHead(status).end(JSON.stringify(body))
     else response.destroy()

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { completed, itemsOf, runOf, scriptedHost, wilco } from '../support/callers.ts'
+import { completed, itemsOf, runOf, scriptedHost, textsOf, wilco } from '../support/callers.ts'
 
 async function twoAgents(settings?: object) {
   const { host, a, b } = await scriptedHost(settings)
@@ -32,9 +32,9 @@ test('M1 M4 a question gets one linked reply, and a restart sends no other', asy
 })
 
 test('M4 a turn that a crash cut sends no reply, then or later', async () => {
-  const { host, b, front, back } = await twoAgents()
+  const { host, front, back } = await twoAgents()
   await front.mcp.call('send_mail', { to: back.chat, kind: 'question', text: 'Well?\nsay Half\nhang' })
-  await expect.poll(b.prompts).toHaveLength(2)
+  await expect.poll(() => textsOf(host, back.chat, 'assistant')).toEqual(['Ready', 'Half'])
   await host.restart()
   await host.ok({ type: 'queue.resume', chat: back.chat })
   await host.ok({ type: 'message.send', chat: back.chat, text: 'say Something else' })

@@ -99,7 +99,7 @@ async function openFeed(address: Address, signal?: AbortSignal) {
       const news = await exchange({ type: 'history', gap })
       if (news.type !== 'history') throw lost('it answered out of turn')
       const rows: unknown[] = page.rows[gap.table]
-      rows.unshift(...news.history.rows)
+      rows.push(...news.history.rows)
       gap = news.history.rest
     }
   }
@@ -118,7 +118,10 @@ async function openFeed(address: Address, signal?: AbortSignal) {
 }
 
 function flatten({ cursor, rows, chunks, tombstones }: Page, reset: boolean): Changes {
-  const bare = <Row>(stamped: { row: Row }[]) => stamped.map(({ row }) => row)
+  // A row can come both in a page and in its history. The later copy is the newer.
+  const bare = <Row extends { id: string }>(stamped: { row: Row }[]) => [
+    ...new Map(stamped.map(({ row }) => [row.id, row])).values(),
+  ]
   return {
     cursor,
     reset,
@@ -129,6 +132,6 @@ function flatten({ cursor, rows, chunks, tombstones }: Page, reset: boolean): Ch
     cards: bare(rows.cards),
     questions: bare(rows.questions),
     items: bare(rows.items).toSorted((a, b) => a.position - b.position),
-    chunks: bare(chunks),
+    chunks: chunks.map(({ row }) => row),
   }
 }
