@@ -19,7 +19,9 @@ export class BareTab {
 
   /** Waits for an expression to be true. Between two pages there is nowhere to run it, which is not yet true. */
   async until(expression: string) {
-    await expect.poll(() => this.run(`(async () => Boolean(${expression}))()`).catch(String), { message: expression }).toBe(true)
+    await expect
+      .poll(() => this.run(`(async () => Boolean(${expression}))()`).catch(String), { message: expression })
+      .toBe(true)
   }
 
   sees(text: string) {
@@ -80,21 +82,30 @@ export async function startBareChromium() {
     await command('Page.addScriptToEvaluateOnNewDocument', { source: initScript })
     await command('Page.navigate', { url })
     const tab = new BareTab(async (expression) => {
-      const answer = await command('Runtime.evaluate', { expression, awaitPromise: true, returnByValue: true })
+      const answer = await command('Runtime.evaluate', {
+        expression,
+        awaitPromise: true,
+        returnByValue: true,
+      })
       if (answer.exceptionDetails) throw new Error(answer.exceptionDetails.exception.description)
       return answer.result.value
     })
-    const heard = (method: string) => events.filter((event) => event.sessionId === sessionId && event.method === method)
+    const heard = (method: string) =>
+      events.filter((event) => event.sessionId === sessionId && event.method === method)
     return Object.assign(tab, {
       command,
       heard,
       /** What the page has passed to `console.log`, which still arrives as the page stops. */
       logged: () => heard('Runtime.consoleAPICalled').map(({ params }) => String(params.args[0]?.value)),
       close: () => send('Target.closeTarget', { targetId }),
-      isOpen: async () => (await send('Target.getTargets')).targetInfos.some((info) => info.targetId === targetId),
+      isOpen: async () =>
+        (await send('Target.getTargets')).targetInfos.some((info) => info.targetId === targetId),
       async setVisible(visible: boolean) {
         const { windowId } = await send('Browser.getWindowForTarget', { targetId })
-        await send('Browser.setWindowBounds', { windowId, bounds: { windowState: visible ? 'normal' : 'minimized' } })
+        await send('Browser.setWindowBounds', {
+          windowId,
+          bounds: { windowState: visible ? 'normal' : 'minimized' },
+        })
         await tab.until(`document.hidden === ${!visible}`)
       },
     })

@@ -20,7 +20,10 @@ export async function startPushScene() {
   onTestFinished(async () => void (await service.close()))
   const mailbox = service.mailbox()
   const scene = await startScene({
-    phone: { permissions: ['notifications', 'background-sync'], initScript: subscribeTo(mailbox.subscription) },
+    phone: {
+      permissions: ['notifications', 'background-sync'],
+      initScript: subscribeTo(mailbox.subscription),
+    },
   })
   const { host, agent, page, proxy, phone } = scene
   host.configure({ agents: { scripted: agent.config }, testPushEndpoint: service.url })
@@ -32,7 +35,10 @@ export async function startPushScene() {
   const blank = await phone.openTab('about:blank')
   const devtools = await phone.context.newCDPSession(blank)
   const registered = new Promise<string>((resolve) =>
-    devtools.on('ServiceWorker.workerRegistrationUpdated', ({ registrations: [first] }) => first && resolve(first.registrationId)),
+    devtools.on(
+      'ServiceWorker.workerRegistrationUpdated',
+      ({ registrations: [first] }) => first && resolve(first.registrationId),
+    ),
   )
   await devtools.send('ServiceWorker.enable')
   await page.bringToFront()

@@ -69,7 +69,9 @@ export class Phone {
   /** What every tab shows, to explain a failure. */
   async describe() {
     const read = (page: Page) => page.locator('body').innerText({ timeout: 2000 }).catch(String)
-    const tabs = this.context.pages().map(async (page) => `${page.url()}\n  ${(await read(page)).replaceAll(/\n+/g, ' | ')}`)
+    const tabs = this.context
+      .pages()
+      .map(async (page) => `${page.url()}\n  ${(await read(page)).replaceAll(/\n+/g, ' | ')}`)
     return [...(await Promise.all(tabs)), ...this.errors].join('\n')
   }
 

@@ -24,7 +24,8 @@ export async function startScene(options: { host?: HostOptions; phone?: PhoneOpt
   const [computer] = await Promise.all([startComputer(options.host), phone.launch()])
   const { host, proxy } = computer
   onTestFinished(async ({ task }) => {
-    if (task.result?.state === 'fail') console.log(await phone.describe(), host.output().split('\n').slice(-5))
+    if (task.result?.state === 'fail')
+      console.log(await phone.describe(), host.output().split('\n').slice(-5))
   })
   await phone.pair(await host.pairingLink(proxy.url))
 

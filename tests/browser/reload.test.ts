@@ -1,0 +1,92 @@
+import { expect, test } from 'vitest'
+import { startScene } from './support/scene.ts'
+import { button, composer, enqueue, queue, saved, send } from './support/screen.ts'
+
+/** Each stops a send at one step, in the page alone, until the reload. */
+const interruptions = {
+  'before staging': () => {
+    IDBObjectStore.prototype.add = function () {
+      this.transaction.abort()
+      sessionStorage.reached = true
+      location.reload()
+      // Nothing after the failed write may run, as if the page had died.
+      Storage.prototype.setItem = () => {}
+      throw new Error('The page is going')
+    }
+  },
+  'between staging and the commit': () => {
+    const post = Reflect.get(MessagePort.prototype, 'postMessage')
+    MessagePort.prototype.postMessage = function (message, ...rest) {
+      if (message.path?.[0] !== 'submit') return post.call(this, message, ...rest)
+      sessionStorage.reached = true
+      location.reload()
+    }
+  },
+  'during the commit': () => {
+    const post = Reflect.get(MessagePort.prototype, 'postMessage')
+    MessagePort.prototype.postMessage = function (message, ...rest) {
+      post.call(this, message, ...rest)
+      if (message.path?.[0] !== 'submit') return
+      sessionStorage.reached = true
+      location.reload()
+    }
+  },
+  'after the commit': () => {
+    const observer = new MutationObserver(() => {
+      if (
+        ![...document.querySelectorAll('.card-text')].some((card) => card.textContent.includes('after the'))
+      )
+        return
+      observer.disconnect()
+      sessionStorage.reached = true
+      location.reload()
+    })
+    observer.observe(document.body, { childList: true, subtree: true })
+  },
+}
+
+test('R8 after a reload at any step of a send, its text is in the queue or in the composer, never both', async () => {
+  const { host, proxy, page, openChat } = await startScene()
+  const chat = await openChat('hang')
+  proxy.cut()
+  const expected = []
+
+  for (const [step, interrupt] of Object.entries(interruptions)) {
+    await composer(page).fill(step)
+    await page.evaluate(interrupt)
+    await Promise.all([page.waitForEvent('load'), button(page, 'Send').click()])
+    expect(await page.evaluate(() => sessionStorage.reached), step).toBe('true')
+    await page.evaluate(() => sessionStorage.clear())
+
+    if (step === 'before staging') {
+      await expect.poll(() => composer(page).inputValue()).toBe(step)
+      expect(await queue(page)).toEqual(expected)
+      await button(page, 'Send').click()
+    }
+    expected.push(step)
+    await expect.poll(() => queue(page)).toEqual(expected)
+    expect(await composer(page).inputValue(), step).toBe('')
+  }
+
+  proxy.restore()
+  await expect.poll(() => saved(page).count()).toBe(0)
+  expect((await host.get(`/chats/${chat}`)).cards.map(({ text }) => text)).toEqual(expected)
+})
+
+test('a draft survives its tab closing straight after a keystroke, and follows the other tabs', async () => {
+  const { phone, page, openChat } = await startScene()
+  await openChat('hang')
+  const doomed = await phone.openTab()
+  await composer(doomed).fill('the last keystroke')
+  await doomed.close()
+
+  const reopened = await phone.openTab()
+  await expect.poll(() => composer(reopened).inputValue()).toBe('the last keystroke')
+  await expect.poll(() => composer(page).inputValue()).toBe('the last keystroke')
+
+  await button(page, 'Send').click()
+  await expect.poll(() => composer(reopened).inputValue()).toBe('')
+  await enqueue(reopened, 'a new one')
+  await send(page, 'and another')
+  await expect.poll(() => queue(page)).toEqual(['the last keystroke', 'a new one', 'and another'])
+})
