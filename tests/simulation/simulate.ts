@@ -1,5 +1,6 @@
 import type { Sql } from '../../db/sql.ts'
 import { pageBudget } from '../../db/sync/pages.ts'
+import { WIRE } from '../../db/sync/wire.ts'
 import { Agents, Runner } from './agent.ts'
 import { startAudit } from './audit.ts'
 import { check, Violation } from './checker.ts'
@@ -23,7 +24,7 @@ const worst: typeof noFaults = {
   delay: 0.1,
   portal: 0.15,
   cutSocket: 0.1,
-  hostCrash: 0.04,
+  hostCrash: 0.06,
   phoneCrash: 0.02,
   failedWrite: 0.04,
   repeatedCall: 0.05,
@@ -49,6 +50,15 @@ function stir(world: World, host: Host, device: Device): void {
     random.pick([host, device]).skew = random.between(-1e8, 1e8)
     world.count('fault clockJump')
   }
+}
+
+/** Sends each accepted command once more, long after its first answer, for the checker to compare. */
+function replayAccepted(host: Host, actions: Map<string, Action>): void {
+  const requests = host.sql.all<{ id: string }>('SELECT id FROM receipts').flatMap(({ id }) => {
+    const body = actions.get(id)?.command
+    return body ? [{ id, body }] : []
+  })
+  host.post('late', JSON.stringify({ wire: WIRE, number: 1, cursor: null, requests, more: [], page: false }))
 }
 
 /** Plays one seed: a storm of faults, then quiet, then the checker. Throws if anything is wrong. */
@@ -99,6 +109,7 @@ export async function simulate(seed: number, plant: Plant = {}): Promise<Counts>
     calm = round > 4 && host.life !== null && runner.idle && devices.every(isCurrent)
   }
   for (const { bugs } of devices) if (bugs.length > 0) throw bugs[0]
+  replayAccepted(host, actions)
   check({ host, devices, agents, actions })
   if (!calm) throw new Violation('answered', 'it never went quiet')
 
