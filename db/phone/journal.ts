@@ -50,9 +50,9 @@ export class PhoneJournal extends PhoneReader {
   /** What has changed since this was last called. */
   takeNotice(): Notice | null {
     const notice = this.#notice
-    this.#notice = null
-    if (!notice || notice.chats.length === 0) return notice
+    if (!notice) return null
     const [before, now] = [this.#predictedTranscripts, this.predict().view.transcripts]
+    this.#notice = null
     this.#predictedTranscripts = new Set(now)
     const affected = notice.chats.filter((chat) => !before || before.has(chat) || now.has(chat))
     return { ...notice, transcripts: [...new Set([...notice.transcripts, ...affected])] }

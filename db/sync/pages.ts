@@ -74,7 +74,10 @@ export function makePage({ sql, head, ended, budget }: Source, caller: string, a
 
   const overflows = (table: Gap['table']) => {
     const changed = measure(sql, table, `seq > ? ${LIMIT}`, from, budget.rows + 1)
-    const over = within(changed, budget).length < changed.length
+    // The largest row is free, or a long reply would push out the end of its own turn and then come twice.
+    const sizes = changed.map(({ bytes }) => bytes)
+    const bytes = sizes.reduce((sum, size) => sum + size, 0) - Math.max(0, ...sizes)
+    const over = changed.length > budget.rows || bytes > budget.bytes
     if (over) gaps.push({ table, after: from, before: [head.seq + 1, 0] })
     return over
   }

@@ -1,4 +1,4 @@
-import type { Outgoing } from '../../../db/phone/batch.ts'
+import { imagesOf, type Outgoing } from '../../../db/phone/batch.ts'
 import { isRetryable, type Problem } from '../../../db/problem.ts'
 import { parseReply, WIRE, type Batch, type BatchReply } from '../../../db/sync/wire.ts'
 import { Backoff } from './backoff.ts'
@@ -39,6 +39,7 @@ export class Sender {
   #strikes = 0
   #timeouts = 0
   #overtakenBy = 0
+  #era: string | undefined
   /** How often each command was rejected when sent alone. */
   readonly #rejections = new Map<string, { times: number; problem: Problem }>()
   #abortIn: ((ms: number) => void) | null = null
@@ -66,7 +67,6 @@ export class Sender {
   socketOpened(): void {
     this.#inReach = this.#following = true
     this.#polling = false
-    this.#uploads.forget()
     this.wake()
   }
 
@@ -147,6 +147,8 @@ export class Sender {
       resting: this.#lanes.resting(),
       uploaded: this.#uploads.stored(),
     })
+    if (cursor?.era !== this.#era) this.#uploads.forget()
+    this.#era = cursor?.era
     for (const upload of uploads) this.#uploads.start(upload)
     if (outgoing.length === 0) return 'idle'
     const number = await this.#ports.nextNumber(this.#overtakenBy, cursor)
@@ -157,8 +159,7 @@ export class Sender {
     this.#strikes = 0
     this.#size = Math.min(MOST_REQUESTS, this.#size * 2)
     if (reply.overtakenBy !== null) this.#overtakenBy = reply.overtakenBy
-    else if (reply.page?.reset) this.#uploads.forget()
-    else if (applied) this.#answered(outgoing, reply)
+    else if (applied && !reply.page?.reset) this.#answered(outgoing, reply)
     return 'again'
   }
 
@@ -166,9 +167,11 @@ export class Sender {
     const verdicts = new Map(reply.verdicts.map((verdict) => [verdict.id, verdict]))
     const unanswered = new Set<string>()
     let problem: Problem | null = null
-    for (const { id, lane } of outgoing) {
+    for (const { id, lane, body } of outgoing) {
       const verdict = verdicts.get(id)
       this.#rejections.delete(id)
+      // It may have been refused for a photo that the host lacks, which a retry must then send again.
+      if (verdict?.ok === false) this.#uploads.forget(imagesOf(body))
       if (verdict && !verdict.ok && isRetryable(verdict.problem)) problem = verdict.problem
       else if (verdict) continue
       unanswered.add(lane)

@@ -32,8 +32,8 @@ export class Uploads {
   }
 
   /** For when the host may no longer have them. */
-  forget(): void {
-    this.#stored.clear()
+  forget(images = this.stored()): void {
+    for (const image of images) this.#stored.delete(image)
   }
 
   start(upload: Upload): void {

@@ -1,0 +1,208 @@
+import fc from 'fast-check'
+import { describe, expect, test } from 'vitest'
+import { textAppended } from '../../db/runs/reports.ts'
+import { writeMeta } from '../../db/store/meta.ts'
+import { parseAsk, parseBatch, parseNews, parseReply, WIRE, type News } from '../../db/sync/wire.ts'
+import { Pair, pairWithChat } from './phone-support.ts'
+import { drivers, phone, type BenchChat } from './support.ts'
+
+const small = { rows: 4, bytes: 100_000 }
+
+function talk(chat: BenchChat, turns: number, prefix = 'm') {
+  for (let turn = 0; turn < turns; turn++) chat.send(`${prefix}${turn}`).turn(`Reply to ${prefix}${turn}`)
+}
+
+describe.each(drivers)('sync pages on %s', (_, open) => {
+  test('streamed text travels as appends, and a late joiner gets it whole', () => {
+    const { pair, chat, journal } = pairWithChat(open)
+    chat.send('ask').begin()
+    const item = chat.report({ kind: 'assistant', state: 'streaming', text: 'One' })
+    pair.pull()
+    chat.record((state) => textAppended(state, chat.fence, item, 3, ' two\ud83d'))
+    expect(pair.pull()).toMatchObject({
+      lists: false,
+      items: [],
+      chunks: [{ item, offset: 3, text: ' two\ud83d' }],
+    })
+    chat.record((state) => textAppended(state, chat.fence, item, 8, '\ude00'))
+    expect(JSON.stringify(pair.ask().page)).not.toMatch(/One|two/)
+    pair.pull()
+    expect(journal.item(item)?.text).toBe('One two😀')
+    pair.reopen(open())
+    pair.pull()
+    expect(pair.journal.item(item)?.text).toBe('One two😀')
+  })
+
+  test('a reply larger than a page ends with its turn, and leaves no gap', () => {
+    const { pair, chat, journal } = pairWithChat(open)
+    chat.send('ask').turn('long '.repeat(200_000))
+    pair.pull()
+    expect(journal.progress().gap).toBeNull()
+    expect(journal.items('chat').items).toHaveLength(3)
+  })
+
+  test('a new phone gets each tail, queue and open question first, then history from the newest back', () => {
+    const pair = new Pair(open, small)
+    const [other, chat] = [pair.host.chat('other'), pair.host.chat()]
+    talk(other, 1, 'o')
+    talk(chat, 6)
+    chat.send('last', 'queued').begin()
+    chat.ask()
+    pair.pull()
+    const { journal } = pair
+    expect(journal.chat('chat')).toMatchObject({
+      incomplete: true,
+      working: true,
+      questions: [{ state: 'open' }],
+    })
+    expect([pair.queue, pair.texts()]).toEqual([['queued'], ['Reply to m5', 'last', 'Run make?']])
+    expect(journal.items('other').items).toEqual(other.items())
+
+    pair.backfill()
+    expect(journal.items('chat').items).toEqual(chat.items())
+    expect(journal.chat('chat')?.incomplete).toBe(false)
+    expect(pair.sql.all('SELECT id FROM cards')).toHaveLength(9)
+  })
+
+  test('history that a clear has overtaken does not come back', () => {
+    const { pair, chat, journal } = pairWithChat(open, small)
+    talk(chat, 5)
+    pair.pull()
+    const gap = journal.progress().gap!
+    journal.applyHistory(pair.ask({ gap }).history!)
+    const late = pair.ask({ gap: journal.progress().gap! }).history!
+    expect(late.rows).not.toEqual([])
+    chat.ok('chat.clear')
+    pair.pull()
+    journal.applyHistory(late)
+    expect(pair.texts()).toEqual([])
+  })
+
+  test('a page that comes late, twice or after a hole does no harm', () => {
+    const { pair, chat, journal } = pairWithChat(open)
+    chat.send('a')
+    const early = pair.ask().page!
+    chat.ok('card.edit', { card: 'a', version: 'a', text: 'edited' })
+    const [afterHole, overlapping] = [pair.ask({ cursor: early.cursor }).page!, pair.ask().page!]
+    expect(journal.applyPage(afterHole).cursor).toEqual(early.after)
+    for (const page of [early, overlapping, early, afterHole]) journal.applyPage(page)
+    expect(pair.queue).toEqual(['edited'])
+    expect(journal.progress().cursor).toEqual(overlapping.cursor)
+  })
+
+  test('rows, answers and cursor are saved together or not at all', () => {
+    const { pair, journal } = pairWithChat(open)
+    pair.act('a', 'message.send', { text: 'a' })
+    const reply = pair.send()
+    const before = journal.progress()
+    pair.sql.exec(
+      `CREATE TEMP TRIGGER full BEFORE UPDATE ON receipts BEGIN SELECT RAISE(ABORT, 'disk full'); END`,
+    )
+    expect(() => journal.applyReply(reply)).toThrow('disk full')
+    expect([journal.progress(), pair.queue, pair.sql.all('SELECT id FROM cards')]).toEqual([
+      before,
+      ['a*'],
+      [],
+    ])
+  })
+
+  test('S2 a run whose settlement cannot be saved is neither working nor answerable on the phone', () => {
+    const { pair, chat, host, journal } = pairWithChat(open)
+    chat.send('a').begin()
+    chat.ask()
+    pair.pull()
+    const heard: News[] = []
+    pair.feed
+      .follow(phone, (news) => heard.push(news))
+      .receive({ type: 'next', cursor: journal.progress().cursor })
+    host.breakWrites('runs')
+    expect(() => chat.die()).toThrow('disk trouble')
+    expect(heard).toMatchObject([{ page: { ended: ['chat~1'] } }])
+    expect(pair.pull()?.chats).toEqual(['chat'])
+    expect(pair.reopen().chat('chat')).toMatchObject({
+      working: false,
+      questions: [],
+      run: { state: 'ended' },
+    })
+    expect(pair.journal.inbox()).toEqual([])
+  })
+
+  test('a follower gets one page for each that it asks for, so a slow one costs nothing', () => {
+    const { pair, chat, journal } = pairWithChat(open)
+    const heard: News[] = []
+    const follower = pair.feed.follow(phone, (news) => heard.push(news))
+    follower.receive({ type: 'next', cursor: journal.progress().cursor })
+    expect(heard).toEqual([])
+    chat.send('a', 'b', 'c')
+    expect(heard).toHaveLength(1)
+  })
+
+  test('a request that a newer one has overtaken is ignored', () => {
+    const { pair, chat } = pairWithChat(open)
+    const request = (text: string) => [{ id: text, body: { type: 'message.send', chat: 'chat', text } }]
+    pair.ask({ number: 5, requests: request('new') })
+    expect(pair.ask({ number: 4, requests: request('old') })).toMatchObject({ overtakenBy: 5, verdicts: [] })
+    expect(chat.queue).toEqual(['new'])
+  })
+
+  test('a restarted host carries on from the phone’s cursor', () => {
+    const { pair, chat } = pairWithChat(open)
+    chat.send('a')
+    pair.restartHost()
+    expect(pair.ask().page).toMatchObject({
+      reset: false,
+      rows: { chats: [], cards: [{ row: { id: 'a' } }] },
+    })
+  })
+
+  test.each(['a backup with its own id', 'a copy of the file'])(
+    'after %s is restored the phone rebuilds, keeps drafts and asks before resending',
+    (restored) => {
+      const { pair, chat, journal } = pairWithChat(open)
+      const copy = pair.copyHost()
+      if (restored.includes('own id')) writeMeta(copy, 'journal', 'backup')
+      else chat.send('undone')
+      pair.pull()
+      journal.saveDraft({ key: 'message:chat', id: 'd', chat: 'chat', text: 'draft' })
+      pair.act('unsent', 'message.send', { text: 'unsent' })
+      pair.restartHost(copy)
+      // Past the phone's cursor, so that the change number alone would not tell.
+      for (const id of ['x', 'y']) pair.host.ok({ type: 'message.send', chat: 'chat', text: id }, { id })
+
+      const { outgoing } = journal.nextBatch({ count: 9, bytes: 1e6, resting: [], uploaded: [] })
+      expect(pair.ask({ requests: outgoing, page: false }).verdicts).toEqual([])
+      expect(pair.sync()).toMatchObject({ all: true, settled: ['unsent'] })
+      expect([pair.queue, pair.outbox]).toEqual([['x', 'y'], ['unsent aside']])
+      expect(journal.summary().unconfirmed).toBe(1)
+      expect(journal.drafts()).toMatchObject([{ text: 'draft' }])
+
+      expect(journal.resend()).toMatchObject([{ id: 'unsent' }])
+      pair.sync()
+      expect(pair.queue).toEqual(['x', 'y', 'unsent'])
+    },
+  )
+})
+
+describe('the wire format', () => {
+  test('another version is told which side to update', () => {
+    expect(parseBatch({ wire: WIRE + 1 })).toMatchObject({
+      problem: { code: 'update_required', detail: expect.stringContaining('computer') },
+    })
+    expect(parseAsk('{"type":"hello","wire":0}')).toMatchObject({
+      problem: { detail: expect.stringContaining('Update the app') },
+    })
+  })
+
+  test('a malformed batch is refused with the field’s name', () => {
+    const batch = { wire: WIRE, number: -1, cursor: null, requests: [], more: [], page: true }
+    expect(parseBatch(batch)).toMatchObject({
+      problem: { code: 'invalid_command', detail: expect.stringContaining('"number"') },
+    })
+  })
+
+  test('no stray text passes for a message, or makes a parser throw', () => {
+    const stray = fc.oneof(fc.string(), fc.json())
+    fc.assert(fc.property(stray, (text) => !parseReply(text) && !parseNews(text) && !parseAsk(text).ok))
+    fc.assert(fc.property(fc.jsonValue(), (json) => !parseBatch(json).ok))
+  })
+})
