@@ -1,6 +1,6 @@
 import { createMemo, useContext } from 'solid-js'
 import type { ChatView } from '../../db/phone/views.ts'
-import { link } from '../journal/index.ts'
+import { hostInfo, link } from '../journal/index.ts'
 import { baseName } from '../ui/words.ts'
 import { ChatContext, isStopping } from './context.ts'
 
@@ -21,12 +21,14 @@ function describe(view: ChatView, online: boolean): { text: string; tone?: 'busy
 export function Status() {
   const { view } = useContext(ChatContext)
   const status = createMemo(() => describe(view(), link() === 'online'))
+  const agent = () =>
+    hostInfo()?.agents.find(({ id }) => id === view().chat.agent)?.label ?? view().chat.agent
   return (
     <>
       <span class={['chat-status', status().tone]} role="status">
         {status().text}
       </span>
-      {` · ${view().chat.agent} · ${view().chat.worktree?.branch ?? baseName(view().chat.folder)}`}
+      {` · ${agent()} · ${view().chat.worktree?.branch ?? baseName(view().chat.folder)}`}
     </>
   )
 }

@@ -79,13 +79,13 @@ export function Transcript(props: { item?: string | null }) {
             <For each={list.layout().rows} keyed={(row) => row.key}>
               {(row) => (
                 <div
-                  class={['row', { found: found() === row().key }]}
+                  class={['transcript-row', { found: found() === row().key }]}
                   data-index={row().index}
                   style={{ top: `${row().start}px` }}
                   ref={list.measure}
                 >
                   <Show when={row().index === 0 && view().incomplete && !history.hasOlder()}>
-                    <p class="aside">Older messages have not reached this phone yet.</p>
+                    <p class="history-gap">Older messages have not reached this phone yet.</p>
                   </Show>
                   <Show when={unread.first() === row().key}>
                     <p class="unread-mark">New</p>
@@ -102,7 +102,7 @@ export function Transcript(props: { item?: string | null }) {
         <Show when={loaded() && keys().length === 0 && !view().working && view().cards.length === 0}>
           <Show
             when={!view().incomplete}
-            fallback={<p class="aside">This chat’s history has not reached this phone yet.</p>}
+            fallback={<p class="history-gap">This chat’s history has not reached this phone yet.</p>}
           >
             <Empty icon={MessageCircle} title="Nothing here yet">
               Write a message below. It is kept on this phone until your computer has it.
