@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest'
 import { newerJournal } from '../../db/problem.ts'
 import { WIRE } from '../../db/sync/wire.ts'
 import { openSqlite, openStandalone } from '../../worker/host/sqlite.ts'
+import { drive, scriptedChat } from '../support/chat.ts'
 import type { TestHost } from '../support/host.ts'
 import { openChanges } from '../support/socket.ts'
 import { ownHost, stillChat, waitingTexts } from './fixture.ts'
@@ -145,6 +146,21 @@ describe('backup', () => {
     const { page } = await (await openChanges(restored.url)).hello(token, cursor)
     expect([page.reset, page.cursor.journal === cursor.journal]).toEqual([true, false])
     expect((await host.get(`/chats/${chat}`)).pause).toBeNull()
+  })
+
+  test("serving one beside its original leaves the original's agent at work", async () => {
+    const { host, agent, chat } = await scriptedChat()
+    await chat.send('permit deploy')
+    const question = await chat.question()
+    await chat.send('say next')
+    const copy = ownHost({ config: { agents: { scripted: agent.config } } })
+    await host.cli(['backup', journalOf(copy)])
+    const copied = drive(await copy.start(), chat.id)
+    expect(await copied.state()).toMatchObject({ working: false, questions: [], cards: [{ held: true }] })
+    await copy.kill('SIGTERM')
+    await chat.answer(question, { option: 'allow' })
+    await chat.rested()
+    expect(await chat.texts()).toEqual(['Allowed: deploy', 'next'])
   })
 
   test('it needs no running host, and overwrites nothing', async () => {
