@@ -132,7 +132,7 @@ export function counted(sql: Sql) {
   }
   return {
     sql: counting,
-    costOf(work: () => unknown) {
+    costOf: (work: () => unknown) => {
       cost.statements = cost.rows = 0
       work()
       return { ...cost }
