@@ -1,0 +1,38 @@
+// npm run bench [-- NAME...]: measures each row beside its baseline, and prints a table.
+import { cpus } from 'node:os'
+import { commands } from './commands.ts'
+import type { Row } from './measure.ts'
+import { memory } from './memory.ts'
+import { receipts } from './receipts.ts'
+
+const benchmarks: Record<string, () => Promise<Row[]>> = { commands, receipts, memory }
+
+const figure = (value: number) =>
+  Number(value.toPrecision(3)).toLocaleString('en', { maximumFractionDigits: 4 })
+
+function line({ measure, unit, value, baseline, target }: Row): string {
+  const ratio = baseline && value / baseline.value
+  const judged = target.ratio ? ratio! : value
+  const met = judged <= (target.most ?? Infinity) && judged >= (target.least ?? 0)
+  const bound = `${target.most ? 'at most' : 'at least'} ${target.most ?? target.least}${target.ratio ? '×' : ` ${unit}`}`
+  const beside = baseline ? `${figure(baseline.value)} ${unit} (${baseline.name})` : ''
+  const cells = [
+    measure,
+    `${figure(value)} ${unit}`,
+    beside,
+    ratio ? `${ratio.toFixed(2)}×` : '',
+    bound,
+    met ? 'met' : 'missed',
+  ]
+  return `| ${cells.join(' | ')} |`
+}
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks)
+const unknown = names.find((name) => !benchmarks[name])
+if (unknown) {
+  console.error(`There is no benchmark "${unknown}". Choose from: ${Object.keys(benchmarks).join(', ')}.`)
+  process.exit(1)
+}
+console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}\n`)
+console.log('| Measure | Wilco | Baseline | Ratio | Target | |\n|---|---|---|---|---|---|')
+for (const name of names) for (const row of await benchmarks[name]!()) console.log(line(row))
