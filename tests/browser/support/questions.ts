@@ -1,0 +1,29 @@
+import type { Page } from 'playwright'
+import { expect } from 'vitest'
+import type { Scene } from './scene.ts'
+import { offline } from './screen.ts'
+
+export const question = (page: Page, text: string) => page.getByRole('article').filter({ hasText: text })
+export const tab = (page: Page, name: string) =>
+  page.getByRole('navigation').getByRole('link', { name, exact: true })
+
+/** Starts a chat whose agent follows `script`, and gives its first question as the host has it. */
+export async function asked({ host }: Pick<Scene, 'host'>, script: string, title?: string) {
+  const chat = await host.createChat('scripted', { title })
+  await host.ok({ type: 'message.send', chat, text: script })
+  const open = async () => (await host.get(`/chats/${chat}`)).questions
+  await expect.poll(open).not.toHaveLength(0)
+  const [{ id, revision }] = await open()
+  return { chat, question: id, revision }
+}
+
+export async function goOffline({ proxy, page }: Scene) {
+  proxy.cut()
+  await offline(page).waitFor()
+}
+
+export async function goOnline({ proxy, page }: Scene) {
+  proxy.restore()
+  await page.evaluate(() => dispatchEvent(new Event('online')))
+  await offline(page).waitFor({ state: 'detached' })
+}
