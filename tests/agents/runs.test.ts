@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { fileIn, runsOf } from '../support/chat.ts'
+import { fileIn, isAlive, runsOf } from '../support/chat.ts'
 import { choose, realChat } from './support/chat.ts'
 
 /** Every process but the host that works in the project, whichever group it has moved to. */
@@ -51,5 +51,15 @@ describe.each(['claude', 'codex'])('%s', (agent) => {
     expect((await chat.texts()).filter((text) => text === 'apricot')).toHaveLength(1)
     await host.kill('SIGTERM')
     expect(processesIn(host)).toEqual([])
+  })
+
+  test('leaves no command running after Stop', async () => {
+    const { host, chat } = await realChat(agent)
+    await chat.send('MOCK run echo $$ > pid; exec sleep 6000')
+    await choose(chat, 'allow_once')
+    await expect.poll(() => fileIn(host, 'pid')).toMatch(/\d\n/)
+    await chat.ok('turn.stop')
+    await chat.rested()
+    await expect.poll(() => isAlive(Number(fileIn(host, 'pid')))).toBe(false)
   })
 })

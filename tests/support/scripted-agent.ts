@@ -1,6 +1,6 @@
 /**
- * A real ACP process whose script is the message that it is sent: one step a line. Other lines are
- * skipped, and a message with no step at all is answered with "Heard: MESSAGE".
+ * A real ACP process whose script is the message that it is sent: one step a line, which may be quoted
+ * as in mail. Other lines are skipped, and a message with no step at all is answered with "Heard: MESSAGE".
  *
  *   say TEXT            a reply; `\n` in TEXT is a line break. Adjacent steps add to one reply
  *   think TEXT          a thought

@@ -76,6 +76,7 @@ export async function realAgents() {
         ANTHROPIC_BASE_URL: model.url,
         ANTHROPIC_API_KEY: 'dummy',
         CLAUDE_CODE_ENABLE_TODO_TOOLS: '1',
+        ENABLE_TOOL_SEARCH: 'false',
         CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
       },
     },

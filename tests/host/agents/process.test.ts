@@ -1,8 +1,11 @@
+import { once } from 'node:events'
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
+import { launch } from '../../../worker/host/agents/child.ts'
 import { linux, macos, markOf, probe, unsupported } from '../../../worker/host/agents/process.ts'
+import { isAlive } from '../../support/chat.ts'
 
 type Row = [pid: number, group: number, state: string, second: number]
 
@@ -56,4 +59,19 @@ describe.each([
 test('Windows is refused, with what to do instead', () => {
   expect(unsupported('win32')).toContain('WSL')
   expect([unsupported('linux'), unsupported('darwin')]).toEqual([null, null])
+})
+
+test('a command in a group of its own is ended, though its agent was killed first', async () => {
+  const script = `console.log(child_process.spawn('sleep', ['600'], { detached: true }).pid + '')`
+  const child = await launch(
+    { name: 'agent', command: process.execPath, args: ['-e', script], env: {} },
+    tmpdir(),
+  )
+  const command = Number(await once(child.process.stdout, 'data'))
+  child.look()
+  child.process.kill('SIGKILL')
+  await child.exited
+  expect(isAlive(command)).toBe(true)
+  expect(await child.end()).toBe('gone')
+  expect(isAlive(command)).toBe(false)
 })

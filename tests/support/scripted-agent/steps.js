@@ -183,7 +183,10 @@ function perform(turn, line) {
 }
 
 export async function play(turn, script) {
-  const lines = script.split('\n').filter((line) => Object.hasOwn(steps, split(line)[0]))
+  const lines = script
+    .split('\n')
+    .map((line) => line.replace(/^> /, ''))
+    .filter((line) => Object.hasOwn(steps, split(line)[0]))
   if (lines.length === 0) await say(turn, `Heard: ${script}`)
   for (const line of lines) if (!turn.cancelled) await perform(turn, line)
 }

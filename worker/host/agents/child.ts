@@ -25,6 +25,8 @@ export class Child {
   /** It exited before it was sent any signal. */
   exitedUnasked = false
   #tail = ''
+  #strays: ProcessMark[] = []
+  #looks: NodeJS.Timeout[] = []
   #ending: Promise<Probe> | undefined
 
   constructor(readonly process: ChildProcessWithoutNullStreams) {
@@ -50,6 +52,17 @@ export class Child {
     return stripVTControlCharacters(this.#tail.slice(-tailLength)).trim()
   }
 
+  /** Notes the commands that it runs in groups of their own. Once it is dead, nothing leads to them. */
+  look(): void {
+    if (this.mark && !this.exitedAt) this.#strays = straysOf(this.mark)
+  }
+
+  /** A command may be about to start. */
+  lookSoon(): void {
+    for (const timer of this.#looks) clearTimeout(timer)
+    this.#looks = [200, 1000, 5000].map((ms) => setTimeout(() => this.look(), ms).unref())
+  }
+
   end(): Promise<Probe> {
     return (this.#ending ??= this.#end())
   }
@@ -61,7 +74,8 @@ export class Child {
   }
 
   async #end(): Promise<Probe> {
-    const strays = this.mark ? straysOf(this.mark) : []
+    for (const timer of this.#looks) clearTimeout(timer)
+    const strays = [...this.#strays, ...(this.mark ? straysOf(this.mark) : [])]
     this.process.stdin.end()
     this.exitedUnasked = (await within(partingMs, this.exited)) !== undefined
     if (!this.mark) this.process.kill('SIGKILL')

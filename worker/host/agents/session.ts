@@ -56,7 +56,7 @@ export class Session implements Link {
     this.connection = connect(child, {
       update: (params) => this.#update(params),
       room: () => this.#room(),
-      permission: (asking) => working(() => this.#asks.permission(asking)),
+      permission: (asking) => working(() => this.#asks.permission(asking).finally(() => child.lookSoon())),
       form: (asking) => working(() => this.#asks.form(asking)),
     })
   }
@@ -149,6 +149,7 @@ export class Session implements Link {
       if (own) this.#turns.usage({ used, size, ...(cost && { cost }) })
     } else if (this.transcript.apply(notification)) {
       if (own) this.#turns.accept()
+      if ('toolCallId' in update && !update._meta?.terminal_output_delta) this.child.lookSoon()
       if (update.sessionUpdate === 'tool_call_update') this.#asks.revise()
       if (this.#turns.running) return
       clearTimeout(this.#silence)

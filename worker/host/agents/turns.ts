@@ -13,7 +13,7 @@ import type { ChatState } from '../../../db/state.ts'
 import { within } from './child.ts'
 import type { Link } from './link.ts'
 import { promptFor } from './prompt.ts'
-import { explain, needsLogin, Trouble } from './trouble.ts'
+import { explain, Trouble } from './trouble.ts'
 
 const cutShort = new Map([
   ['max_tokens', 'The agent stopped at its limit of tokens.'],
@@ -108,7 +108,6 @@ export class Turns {
     this.#current = { id, accepted: false, cancelled: false, over: reply.catch(() => {}) }
     this.#latest = id
     let end: TurnEnd
-    let loggedOut = false
     try {
       const { stopReason = 'end_turn', usage } = (await reply) ?? {}
       if (usage) this.usage({ input: usage.inputTokens, output: usage.outputTokens })
@@ -118,15 +117,14 @@ export class Turns {
     } catch (error) {
       // The run's settlement ends a turn that got no reply.
       if (connection.signal.aborted) return
-      loggedOut = needsLogin(error)
       end = { state: 'failed', reason: explain(agent, error) }
     }
     if (connection.signal.aborted) return
     this.replied()
     transcript.rest(end.state === 'completed' && !this.#current.cancelled)
     this.#current = undefined
-    // An agent reads its login when it starts, so the next attempt needs a new run.
-    if (loggedOut) recorder.soon(closeRun)
+    // An error may have left the agent broken, and it reads its login only when it starts.
+    if (end.state === 'failed') recorder.soon((chat) => (chat.children.length > 0 ? [] : closeRun(chat)))
     await recorder.now((chat, now) => turnEnded(chat, id, end, now))
   }
 

@@ -12,6 +12,7 @@ export interface Listener {
   room(): Promise<void>
 }
 
+/** Lines in a row with no update among them. */
 const mostRubbish = 100_000
 
 /** The whole lines of each piece that is read. */
@@ -67,10 +68,10 @@ export function wire(child: Child, listener: Listener) {
         if (message?.method === 'session/update') {
           rubbish = 0
           listener.update(message.params)
-        } else if (message && (typeof message.method === 'string' || awaited.delete(message.id))) {
-          yield message as AnyMessage
         } else if (++rubbish > mostRubbish) {
           throw new Trouble('The agent kept printing lines that are not the protocol, and was ended.')
+        } else if (message && (typeof message.method === 'string' || awaited.delete(message.id))) {
+          yield message as AnyMessage
         } else if (line.trim()) child.note(`${line.slice(0, 500)}\n`)
       }
       await listener.room()
