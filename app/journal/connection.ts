@@ -71,6 +71,7 @@ function connect(): void {
   })
 }
 
+/** The last owner may have died between a commit and its news, so everything is read again. */
 function reconnect(): void {
   connect()
   hear({ type: 'changed', stamp: Math.random(), notice: { ...emptyNotice(), all: true } })
@@ -127,7 +128,7 @@ if (!unsupported) {
 
   onNews((news) => {
     if (attempt.signal.aborted) return
-    if (news.type === 'ownerStarted') connect()
+    if (news.type === 'ownerStarted') reconnect()
     if (news.type === 'storageLost') loan?.offer()
     hear(news)
   })
