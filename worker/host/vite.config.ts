@@ -3,7 +3,7 @@ import { defineConfig } from 'vite'
 export default defineConfig({
   publicDir: false,
   // Bundled, only the parts in use are loaded: zod alone brings some fifty languages.
-  ssr: { noExternal: ['zod', 'hono', '@hono/node-server'] },
+  ssr: { noExternal: ['zod', '@agentclientprotocol/sdk', 'hono', '@hono/node-server'] },
   build: {
     ssr: true,
     license: { fileName: 'licenses.md' },

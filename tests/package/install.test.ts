@@ -1,0 +1,81 @@
+import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
+import { drive } from '../support/chat.ts'
+import { root, startHost } from '../support/host.ts'
+import { emptyProject, findNode, makeRepository, packTarball, run } from './install.ts'
+
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'wilco-package-')))
+const sources = { tarball: '', 'git URL': '' }
+
+beforeAll(async () => {
+  sources.tarball = await packTarball(scratch)
+  sources['git URL'] = `git+file://${await makeRepository(scratch)}`
+})
+afterAll(() => rmSync(scratch, { recursive: true, force: true }))
+
+const program = `
+import { Client } from 'wilco/client'
+const [url = '', token = ''] = process.argv.slice(2)
+const chats = await new Client({ url, token }).chats()
+console.log(chats.map((chat) => chat.agent).join())
+`
+
+/** Pairs, starts a chat, allows its command twice over and across a crash, and finds that it ran once. */
+async function mainJob(node: string, folder: string): Promise<void> {
+  const host = await startHost({ wilco: [node, join(folder, 'node_modules/.bin/wilco')] })
+  onTestFinished(() => host.stop())
+  const page = await (await fetch(host.url)).text()
+  for (const file of ['sw.js', 'manifest.webmanifest', /assets\/[^"]+\.js/.exec(page)?.[0]]) {
+    expect((await fetch(`${host.url}/${file}`, { method: 'HEAD' })).status, file).toBe(200)
+  }
+  const { code } = JSON.parse((await host.cli(['pair', '--json'])).stdout)
+  const { token } = (await host.request('POST', '/pair', { body: { code, name: 'Phone' }, token: null })).body
+
+  const chat = drive(host, await host.createChat('shell'))
+  await chat.send('echo ran >> proof')
+  const { id: question, revision } = await chat.question()
+  const allow = () =>
+    host.command(
+      { type: 'question.answer', question, revision, answer: { option: 'allow' } },
+      { id: 'allow', token },
+    )
+  await Promise.all([allow(), allow()])
+  await chat.rested()
+  await host.restart()
+  expect((await allow()).body).toMatchObject({ replayed: true, result: { by: 'Phone' } })
+  expect(readFileSync(join(host.project, 'proof'), 'utf8')).toBe('ran\n')
+
+  writeFileSync(join(folder, 'list.js'), program)
+  expect(await run(folder, [node, 'list.js', host.url, token], node)).toBe('shell')
+}
+
+describe.each([20, 26])('on Node %i', (major) => {
+  let node = ''
+  beforeAll(async () => void (node = await findNode(major, scratch)))
+
+  test.each(['tarball', 'git URL'] as const)('installed from a %s, it does the main job', async (source) => {
+    const folder = emptyProject(join(scratch, `${major} ${source}`))
+    // npm 12 installs from git only when told that it may.
+    await run(folder, ['npm', 'install', '--no-audit', sources[source]], node, {
+      npm_config_allow_git: 'all',
+    })
+    expect(await run(folder, ['node', '--version'], node)).toMatch(`v${major}.`)
+    expect(await run(folder, ['node_modules/.bin/wilco', '--version'], node)).toMatch(/^\d+\.\d+\.\d+$/)
+    await mainJob(node, folder)
+
+    const misuse = `// @ts-expect-error: a send needs its text\nawait new Client({ url, token }).command({ type: 'message.send', chat: '' })`
+    writeFileSync(join(folder, 'list.ts'), program + misuse)
+    const types = ['--types', 'node', '--typeRoots', join(root, 'node_modules/@types')]
+    const tsc = [
+      node,
+      join(root, 'node_modules/typescript/bin/tsc'),
+      '--noEmit',
+      '--strict',
+      '--module',
+      'nodenext',
+    ]
+    expect(await run(folder, [...tsc, ...types, 'list.ts'], node)).toBe('')
+  })
+})
