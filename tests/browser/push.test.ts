@@ -1,0 +1,131 @@
+import { expect, test } from 'vitest'
+import { startPushScene } from './support/notifications.ts'
+import { startPhone } from './support/phone.ts'
+import { button, enqueue, offline } from './support/screen.ts'
+
+/** Has the agent ask for a permission, and shows its notification on the phone. */
+async function asked({ host, deliver }, command = 'npm test') {
+  const chat = await host.createChat('scripted', { title: 'Release' })
+  await host.ok({ type: 'message.send', chat, text: `permit ${command}` })
+  await deliver()
+  return { chat, question: (await host.get(`/chats/${chat}`)).questions[0] }
+}
+
+const saying = (words) => [expect.objectContaining({ body: expect.stringMatching(words), buttons: [] })]
+
+test('a button pressed offline with no tab open is sent once, by itself, when the network is back', async () => {
+  const scene = await startPushScene()
+  const { agent, proxy, page, phone, shown, tap } = scene
+  await page.close()
+  const { chat } = await asked(scene)
+  expect(await shown()).toEqual([{ title: 'Release', body: 'npm test', buttons: ['Allow once', 'Deny'] }])
+
+  proxy.cut()
+  await tap('allow')
+  await expect.poll(shown).toEqual(saying(/^Allow once: saved on this phone.*reopen Wilco/))
+  expect(agent.answers()).toEqual([])
+  proxy.dropReplies(1)
+  proxy.restore()
+  await expect.poll(shown).toEqual([])
+  expect([proxy.dropped, agent.answers()]).toEqual([1, ['allow']])
+
+  const reopened = await phone.openTab(`${proxy.url}/#/chats/${chat}`)
+  await reopened.getByText('Allowed: npm test').waitFor()
+  expect(agent.answers()).toEqual(['allow'])
+})
+
+test('Background Sync sends a pressed button and the messages typed before it, after the app has closed', async () => {
+  const scene = await startPushScene()
+  const { agent, proxy, page, shown, tap, inWorker, sync } = scene
+  const { chat } = await asked(scene)
+  await page.goto(`${proxy.url}/#/chats/${chat}`)
+  await button(page, 'Allow once').waitFor()
+  proxy.cut()
+  await offline(page).waitFor()
+  await enqueue(page, 'say next')
+  await tap('deny')
+  await expect.poll(shown).toEqual(saying(/^Deny: saved on this phone.*back online/))
+  await page.close()
+
+  proxy.restore()
+  const [tag] = await inWorker(() => self.registration.sync.getTags())
+  await sync(tag)
+  await expect.poll(shown).toEqual([])
+  await expect.poll(agent.prompts).toEqual(['permit npm test', 'say next'])
+  expect(agent.answers()).toEqual(['deny'])
+  const { requests } = JSON.parse(proxy.requests.findLast(({ path }) => path.endsWith('/outbox')).body)
+  expect(requests.map(({ body }) => body.type)).toEqual(['message.send', 'question.answer'])
+})
+
+test('F19 the phone is notified while a desktop tab looks at another chat, and a tap opens the question', async ({ onTestFinished }) => {
+  const scene = await startPushScene()
+  const { host, page, tap, shown } = scene
+  const desktop = await startPhone({ viewport: { width: 1280, height: 800 }, isMobile: false })
+  onTestFinished(() => desktop.close())
+  await desktop.pair(await host.pairingLink())
+  await desktop.page.goto(`${host.url}/#/chats/${await host.createChat('scripted')}`)
+  await button(desktop.page, 'Send').waitFor()
+
+  await scene.inWorker(() => void (navigator.setAppBadge = async (count) => void (self.badge = count)))
+  const { question } = await asked(scene, `echo ${'long '.repeat(40)}`)
+  expect(await shown()).toEqual(saying(/^echo long/))
+  expect(await scene.inWorker(() => self.badge)).toBe(1)
+  await tap()
+  await page.waitForURL((url) => url.hash === `#/?question=${encodeURIComponent(question.id)}`)
+  await button(page, 'Allow once').waitFor()
+})
+
+test.each(['allow', 'deny'])('F20 %s on an old notification has no second effect, and says who answered', async (action) => {
+  const scene = await startPushScene()
+  const { host, agent, page, shown, tap } = scene
+  await page.close()
+  const { question } = await asked(scene)
+  const answer = { type: 'question.answer', question: question.id, revision: question.revision, answer: { option: 'allow' } }
+  await host.ok(answer, { token: await host.pair('Laptop') })
+  await tap(action)
+  await expect.poll(shown).toEqual(saying(/Already answered on Laptop/))
+  await expect.poll(agent.answers).toEqual(['allow'])
+})
+
+test('F21 the subscription and its settings survive opening the app while the host is down', async () => {
+  const { host, page, mailbox, deliver, shown } = await startPushScene()
+  const hide = page.getByRole('checkbox', { name: 'Hide the text' })
+  await hide.check()
+  await expect.poll(() => page.evaluate(() => JSON.stringify(localStorage))).toMatch(/hideText\\":true/)
+  const subscribed = await page.evaluate(() => localStorage.subscribed)
+
+  await host.kill()
+  await page.reload()
+  await offline(page).waitFor()
+  await hide.click()
+  await page.getByRole('alert').getByText('needs a connection').waitFor()
+  expect(await hide.isChecked()).toBe(true)
+  await host.start()
+  await host.ok({ type: 'question.ask', text: 'Secret?' })
+  await deliver()
+  expect(await shown()).toEqual(saying(/^A question is waiting/))
+  await offline(page).waitFor({ state: 'hidden' })
+  expect([await page.evaluate(() => localStorage.subscribed), mailbox.attempts]).toEqual([subscribed, 1])
+})
+
+test('a subscription that the browser replaces, or that the host found dead, is renewed', async () => {
+  const { page, service, mailbox, inWorker, proxy } = await startPushScene()
+  const renewed = service.mailbox()
+  const puts = () => proxy.requests.filter(({ method, path }) => method === 'PUT' && path.endsWith('/push'))
+  await inWorker(async (subscription) => {
+    PushManager.prototype.getSubscription = async () => subscription
+    const event = new ExtendableEvent('pushsubscriptionchange')
+    await new Promise((resolve) => self.dispatchEvent(Object.assign(event, { waitUntil: resolve })))
+  }, renewed.subscription)
+  renewed.status = 410
+  await button(page, 'Send a test').click()
+  await page.getByRole('alert').getByText('answered 410').waitFor()
+
+  const before = puts().length
+  await page.reload()
+  await expect.poll(() => puts().length).toBe(before + 1)
+  await expect.poll(async () => {
+    await button(page, 'Send a test').click()
+    return mailbox.bodies
+  }).toContain('Notifications work.')
+})
