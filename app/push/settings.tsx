@@ -22,18 +22,23 @@ export function NotificationSettings() {
   const [settings, setSettings] = createSignal(chosenSettings())
   const [busy, setBusy] = createSignal(false)
   const [error, setError] = createSignal('')
+  let latest = 0
 
   async function attempt(work: () => Promise<void>) {
+    const mine = ++latest
     setBusy(true)
     setError('')
     await work().catch((cause) => setError(messageOf(cause)))
+    // A later change is on its way, and the boxes already show it.
+    if (mine !== latest) return
     setSettings(chosenSettings())
     setBusy(false)
   }
 
-  async function toggle(key: keyof PushSettings, box: HTMLInputElement) {
-    await attempt(() => subscribe({ ...defaultSettings, ...settings(), [key]: box.checked }))
-    box.checked = chosenSettings()?.[key] ?? false
+  function toggle(key: keyof PushSettings, on: boolean) {
+    const wanted = { ...defaultSettings, ...settings(), [key]: on }
+    setSettings(wanted)
+    return attempt(() => subscribe(wanted))
   }
 
   const test = () => sendTest().then(() => toast('Sent. It should arrive in a moment.'))
@@ -63,8 +68,7 @@ export function NotificationSettings() {
                   <input
                     type="checkbox"
                     checked={settings()?.[choice.key]}
-                    disabled={busy()}
-                    onChange={(event) => toggle(choice.key, event.currentTarget)}
+                    onChange={(event) => toggle(choice.key, event.currentTarget.checked)}
                   />
                   <span>
                     {choice.label}

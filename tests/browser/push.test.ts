@@ -57,7 +57,9 @@ test('Background Sync sends a pressed button and the messages typed before it, a
   expect(requests.map(({ body }) => body.type)).toEqual(['message.send', 'question.answer'])
 })
 
-test('F19 the phone is notified while a desktop tab looks at another chat, and a tap opens the question', async ({ onTestFinished }) => {
+test('F19 the phone is notified while a desktop tab looks at another chat, and a tap opens the question', async ({
+  onTestFinished,
+}) => {
   const scene = await startPushScene()
   const { host, page, tap, shown } = scene
   const desktop = await startPhone({ viewport: { width: 1280, height: 800 }, isMobile: false })
@@ -75,17 +77,27 @@ test('F19 the phone is notified while a desktop tab looks at another chat, and a
   await button(page, 'Allow once').waitFor()
 })
 
-test.each(['allow', 'deny'])('F20 %s on an old notification has no second effect, and says who answered', async (action) => {
-  const scene = await startPushScene()
-  const { host, agent, page, shown, tap } = scene
-  await page.close()
-  const { question } = await asked(scene)
-  const answer = { type: 'question.answer', question: question.id, revision: question.revision, answer: { option: 'allow' } }
-  await host.ok(answer, { token: await host.pair('Laptop') })
-  await tap(action)
-  await expect.poll(shown).toEqual(saying(/Already answered on Laptop/))
-  await expect.poll(agent.answers).toEqual(['allow'])
-})
+test.each(['allow', 'deny'])(
+  'F20 %s on an old notification has no second effect, and says who answered',
+  async (action) => {
+    const scene = await startPushScene()
+    const { host, agent, page, shown, tap } = scene
+    await page.close()
+    const { question } = await asked(scene)
+    const answer = {
+      type: 'question.answer',
+      question: question.id,
+      revision: question.revision,
+      answer: { option: 'allow' },
+    }
+    await host.ok(answer, { token: await host.pair('Laptop') })
+    await tap(action)
+    await expect.poll(shown).toEqual(saying(/Already answered on Laptop/))
+    await expect.poll(agent.answers).toEqual(['allow'])
+    const opened = await scene.phone.openTab(`${scene.proxy.url}/${scene.mailbox.messages[0].link}`)
+    await opened.getByText(/on Laptop/).waitFor()
+  },
+)
 
 test('F21 the subscription and its settings survive opening the app while the host is down', async () => {
   const { host, page, mailbox, deliver, shown } = await startPushScene()
@@ -99,7 +111,7 @@ test('F21 the subscription and its settings survive opening the app while the ho
   await offline(page).waitFor()
   await hide.click()
   await page.getByRole('alert').getByText('needs a connection').waitFor()
-  expect(await hide.isChecked()).toBe(true)
+  await expect.poll(() => hide.isChecked()).toBe(true)
   await host.start()
   await host.ok({ type: 'question.ask', text: 'Secret?' })
   await deliver()
@@ -124,8 +136,10 @@ test('a subscription that the browser replaces, or that the host found dead, is 
   const before = puts().length
   await page.reload()
   await expect.poll(() => puts().length).toBe(before + 1)
-  await expect.poll(async () => {
-    await button(page, 'Send a test').click()
-    return mailbox.bodies
-  }).toContain('Notifications work.')
+  await expect
+    .poll(async () => {
+      await button(page, 'Send a test').click()
+      return mailbox.bodies
+    })
+    .toContain('Notifications work.')
 })

@@ -22,6 +22,7 @@ test('with --lan, Chromium refuses the app until it trusts the authority, then r
 
   await phone.page.goto(`http://desk.test:${port}/`)
   expect((await new AxeBuilder({ page: phone.page }).analyze()).violations).toEqual([])
+  expect(await installabilityErrors(phone.page)).not.toEqual([])
   const download = phone.page.getByRole('link', { name: 'Download certificate' })
   const address = new URL(await download.getAttribute('href'), `http://127.0.0.1:${port}`)
   const authority = new X509Certificate(Buffer.from(await (await fetch(address)).arrayBuffer()))
@@ -84,6 +85,8 @@ test('F16 behind a cookie gate, in an nginx that keeps the path and Host, it ins
   const chat = await host.createChat('scripted')
   await host.ok({ type: 'message.send', chat, text: 'permit ls' })
   await button(phone.page, 'Allow once').click()
-  await expect.poll(async () => (await host.get(`/chats/${chat}/items`)).items.at(-1).text).toBe('Allowed: ls')
+  await expect
+    .poll(async () => (await host.get(`/chats/${chat}/items`)).items.at(-1).text)
+    .toBe('Allowed: ls')
   expect(requests().filter((line) => line.endsWith(' 302'))).toHaveLength(1)
 })

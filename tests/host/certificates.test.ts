@@ -73,7 +73,10 @@ test('a running host renews its certificate under the same authority', async () 
   const now = Date.now()
   vi.useFakeTimers({ toFake: ['Date', 'setInterval', 'clearInterval'], now: now - 70 * day })
   onTestFinished(() => void vi.useRealTimers())
-  const route = await openLan({ way: 'lan', address: '127.0.0.1', port: 0 }, 0, { data, warn: expect.fail })
+  const route = await openLan({ way: 'lan', address: '127.0.0.1', port: 0 }, 0, {
+    data,
+    warn: (line) => expect.fail(line),
+  })
   onTestFinished(() => route.close())
   const { authority } = JSON.parse(readFileSync(join(data, 'lan-certificates.json'), 'utf8'))
   const daysLeft = async () =>

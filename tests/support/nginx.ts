@@ -23,9 +23,16 @@ export async function freePort(): Promise<number> {
 }
 
 /** A real nginx with HTTPS on loopback until the test ends. `locations` goes into its one server block. */
-export async function startNginx(folder: string, port: number, tls: { cert: string; key: string }, locations: string) {
+export async function startNginx(
+  folder: string,
+  port: number,
+  tls: { cert: string; key: string },
+  locations: string,
+) {
   mkdirSync(folder, { recursive: true })
-  const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((name) => `${name}_temp_path ${name};`)
+  const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
+    (name) => `${name}_temp_path ${name};`,
+  )
   const config = `
     daemon off; master_process off; pid nginx.pid; error_log stderr;
     events {}
@@ -36,7 +43,11 @@ export async function startNginx(folder: string, port: number, tls: { cert: stri
         ${locations}
       }
     }`
-  for (const [name, text] of Object.entries({ 'nginx.conf': config, 'cert.pem': tls.cert, 'key.pem': tls.key })) {
+  for (const [name, text] of Object.entries({
+    'nginx.conf': config,
+    'cert.pem': tls.cert,
+    'key.pem': tls.key,
+  })) {
     writeFileSync(join(folder, name), text)
   }
   const child = spawn(findNginx(), ['-p', folder, '-c', 'nginx.conf', '-e', 'stderr'])

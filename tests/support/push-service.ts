@@ -83,6 +83,6 @@ export async function startPushService() {
       mailboxes.push(mailbox)
       return mailbox
     },
-    close: () => new Promise((resolve) => server.close(resolve).closeAllConnections()),
+    close: () => new Promise<void>((resolve) => server.close(() => resolve()).closeAllConnections()),
   }
 }

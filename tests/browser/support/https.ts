@@ -18,10 +18,13 @@ export function trust(home: string, authority: string) {
   execFileSync(certutil, ['-d', `sql:${store}`, '-A', '-a', '-t', 'C,,', '-n', 'Wilco'], { input: authority })
 }
 
-/** A phone for which every name leads to one port on loopback, and which trusts what `home` does. */
+/** A phone for which every .test name leads to one port on loopback, and which trusts what `home` does. */
 export function phoneFor(home: string, port: number) {
   const env = { PATH: process.env.PATH ?? '', HOME: home }
-  const phone = new Phone({ env, args: [`--host-resolver-rules=MAP * 127.0.0.1:${port}`] })
+  const phone = new Phone({
+    env,
+    args: [`--host-resolver-rules=MAP *.test 127.0.0.1:${port}, MAP * ~NOTFOUND`],
+  })
   onTestFinished(() => phone.close())
   return phone.launch()
 }

@@ -17,7 +17,7 @@ const subscribeTo = (subscription) => `{
 /** A paired phone that has turned notifications on in Settings, and the means to work its notifications. */
 export async function startPushScene() {
   const service = await startPushService()
-  onTestFinished(async () => void (await service.close()))
+  onTestFinished(() => service.close())
   const mailbox = service.mailbox()
   const scene = await startScene({
     phone: {
@@ -62,7 +62,7 @@ export async function startPushScene() {
     inWorker,
     shown,
     /** Waits for the host's next push, hands it to the browser, and waits until it shows. */
-    async deliver() {
+    deliver: async () => {
       await expect.poll(() => mailbox.messages.length).toBeGreaterThan(delivered)
       const message = mailbox.messages[delivered++]
       await devtools.send('ServiceWorker.deliverPushMessage', { ...target, data: JSON.stringify(message) })

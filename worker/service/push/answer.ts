@@ -30,7 +30,10 @@ export async function press(shown: Shown, button: PushButton): Promise<void> {
     buttons: [],
     pressed: button,
   })
-  await show(saved(willWake ? 'It goes when you are back online.' : 'Sending… If this stays, reopen Wilco.'), true)
+  await show(
+    saved(willWake ? 'It goes when you are back online.' : 'Sending… If this stays, reopen Wilco.'),
+    true,
+  )
   await sendAndReport()
   if (willWake) return
 
