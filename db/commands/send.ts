@@ -11,7 +11,7 @@ type Seen = Command<'message.send'>['seen']
 
 export const queueFull = refuse(
   'queue_full',
-  `This chat already has ${limits.waitingCards.toLocaleString('en')} waiting messages. Delete some, or let it catch up.`,
+  `This chat already has ${limits.waitingCards} waiting messages. Delete some, or let it catch up.`,
 )
 
 export function newCard(chat: string, id: string, text: string, place: number, now: number): Card {

@@ -279,7 +279,7 @@ describe.each(drivers)('the queue on %s', (_, open) => {
     chat.send(...Array.from({ length: 1000 }, (_, n) => `m${n}`))
     expect(chat.refused('message.send', { text: 'more' })).toEqual({
       code: 'queue_full',
-      detail: expect.stringContaining('1,000'),
+      detail: expect.stringContaining('1000'),
     })
   })
 })
