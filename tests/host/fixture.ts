@@ -6,7 +6,7 @@ import { TestHost, type HostOptions } from '../support/host.ts'
 /** One host for all the tests of a file or a `describe`. */
 export function sharedHost(options?: HostOptions): TestHost {
   const host = new TestHost(options)
-  beforeAll(async () => void (await host.start()))
+  beforeAll(() => host.start())
   afterAll(() => host.stop())
   return host
 }

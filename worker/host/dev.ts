@@ -5,11 +5,8 @@ import { build, createServer } from 'vite'
 
 const hostPort = 4890
 const appPort = 4891
-const flags = [
-  ...['--data', process.env.WILCO_DATA ?? `${process.cwd()}/.dev`],
-  ...['--port', `${hostPort}`, '--public-url', `http://localhost:${appPort}`],
-  ...process.argv.slice(2),
-]
+const data = `${process.cwd()}/.dev`
+const flags = ['--data', data, '--port', `${hostPort}`, '--public-url', `http://localhost:${appPort}`]
 
 let host: ChildProcess | null = null
 let restarts = Promise.resolve()
@@ -20,7 +17,9 @@ async function stopHost(): Promise<void> {
 
 async function restartHost(): Promise<void> {
   await stopHost()
-  host = spawn(process.execPath, ['dist/host/wilco.js', 'serve', ...flags], { stdio: 'inherit' })
+  host = spawn(process.execPath, ['dist/host/wilco.js', 'serve', ...flags, ...process.argv.slice(2)], {
+    stdio: 'inherit',
+  })
 }
 
 const proxy = { '/api/v1': { target: `http://127.0.0.1:${hostPort}`, ws: true } }

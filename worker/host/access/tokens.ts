@@ -48,7 +48,13 @@ export class Access {
   }
 
   list(): TokenInfo[] {
-    return [...this.#stored.values()].map(({ hash: _, ...info }) => info)
+    return [...this.#stored.values()].map(({ id, name, scope, kind, createdAt }) => ({
+      id,
+      name,
+      scope,
+      kind,
+      createdAt,
+    }))
   }
 
   rename(id: string, name: string): boolean {

@@ -1,5 +1,6 @@
 import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
+import { setFlagsFromString } from 'node:v8'
 import { newerJournal } from '../../../db/problem.ts'
 import { messageOf } from '../../../db/sql.ts'
 import { describePairing } from '../access/invitation.ts'
@@ -33,6 +34,8 @@ const features: ((host: Host) => Feature | Promise<Feature>)[] = [
 
 /** Runs the host until a signal ends it. */
 export async function serve(flags: ServeFlags): Promise<never> {
+  // One burst would otherwise grow V8's young generation by 30 MiB, which an idle host never gives back.
+  setFlagsFromString('--semi-space-growth-factor=1')
   const started: Feature[] = []
   // The handlers stay: under npm one Ctrl-C arrives twice, and the second must not cut the shutdown short.
   const signalled = new Promise((resolve) => {
