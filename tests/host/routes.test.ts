@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto'
+import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
+import { request } from 'node:http'
 import { join } from 'node:path'
 import { brotliDecompressSync, gunzipSync } from 'node:zlib'
 import { describe, expect, test } from 'vitest'
@@ -99,6 +101,24 @@ describe('reading', () => {
     expect((await host.get('/questions')).questions).not.toContainEqual(
       expect.objectContaining({ id: question }),
     )
+  })
+
+  test('a long answer is compressed for a caller who takes that', async () => {
+    const plain = await rawGet(host, '/api/v1/openapi.json')
+    const packed = await rawGet(host, '/api/v1/openapi.json', { 'accept-encoding': 'gzip' })
+    expect(gunzipSync(packed.body).equals(plain.body)).toBe(true)
+  })
+
+  test('an offer to upgrade to HTTP/2 is passed over', async () => {
+    const headers = {
+      connection: 'Upgrade',
+      upgrade: 'h2c',
+      authorization: `Bearer ${host.token}`,
+      'idempotency-key': 'h2c',
+    }
+    const outgoing = request(`${host.url}/api/v1/commands`, { method: 'POST', headers })
+    const [reply] = await once(outgoing.end('{"type": "question.ask", "text": "?"}'), 'response')
+    expect(reply.resume().statusCode).toBe(200)
   })
 
   test('capabilities and OpenAPI need no token, and list every command', async () => {

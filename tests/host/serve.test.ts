@@ -53,13 +53,24 @@ describe('starting', () => {
     const host = ownHost()
     const projects = async () => (await host.get('/host')).projects.map(({ path }: { path: string }) => path)
     mkdirSync(join(host.home, 'a'))
-    Object.assign(host.env, { INIT_CWD: host.home, npm_package_name: 'wilco' })
+    Object.assign(host.env, { INIT_CWD: host.home, npm_package_name: 'wilco', npm_lifecycle_event: 'start' })
     await host.start()
     expect(await projects()).toEqual([host.home])
     host.args = ['--project', 'a', '--project', host.project]
     await host.restart()
     expect(await projects()).toEqual([join(host.home, 'a'), host.project])
   })
+})
+
+test("an agent gets the person's environment, not that of npm's script", async () => {
+  const host = ownHost({ env: { npm_package_name: 'wilco', npm_lifecycle_event: 'start' } })
+  const { PATH } = host.env
+  host.env.PATH = `/wilco/node_modules/.bin:/npm/node-gyp-bin:${PATH}`
+  const chat = drive(await host.start(), await host.createChat())
+  await chat.send('echo "$npm_package_name|$PATH" > seen')
+  await chat.answer(await chat.question(), { option: 'allow' })
+  await chat.rested()
+  expect(readFileSync(join(host.project, 'seen'), 'utf8')).toBe(`|${PATH}\n`)
 })
 
 describe('a journal that cannot be used', () => {

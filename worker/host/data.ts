@@ -8,14 +8,8 @@ export interface HostFile {
   token: string
 }
 
-/** `npm start` moves to the package's folder, and leaves the person's own in INIT_CWD. */
-export function workingFolder(): string {
-  const { INIT_CWD, npm_package_name } = process.env
-  return npm_package_name === 'wilco' && INIT_CWD ? INIT_CWD : process.cwd()
-}
-
 export function dataFolder(flag?: string): string {
-  return resolve(workingFolder(), flag || process.env.WILCO_DATA || envPaths('wilco', { suffix: '' }).data)
+  return resolve(flag || process.env.WILCO_DATA || envPaths('wilco', { suffix: '' }).data)
 }
 
 export function readHostFile(data: string): HostFile | null {

@@ -3,6 +3,7 @@ import { Command } from 'commander'
 import { addAccessCommands } from './access/command.ts'
 import { addClientCommands } from './cli/index.ts'
 import { run } from './cli/kit.ts'
+import { leaveNpmScript } from './npm.ts'
 import { addHostCommands } from './serve/command.ts'
 import { addTerminalCommand } from './terminal/command.ts'
 import { version } from './version.ts'
@@ -17,4 +18,5 @@ addAccessCommands(program)
 addTerminalCommand(program)
 addClientCommands(program)
 
+leaveNpmScript()
 await run(program)

@@ -3,7 +3,6 @@ import { readdir } from 'node:fs/promises'
 import { basename, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import type { HostInfo } from '../../db/api.ts'
 import { refuse, type Refusal } from '../../db/problem.ts'
-import { workingFolder } from './data.ts'
 import { Failure } from './failure.ts'
 
 const listedFolders = 200
@@ -20,7 +19,7 @@ function realFolder(path: string): string | null {
 /** The real paths of the `--project` flags, or else of the folder that the person is in. */
 export function resolveProjects(flags: string[]): string[] {
   const real = (flags.length ? flags : ['.']).map((flag) => {
-    const path = resolve(workingFolder(), flag)
+    const path = resolve(flag)
     const folder = realFolder(path)
     if (!folder) throw new Failure(`The project ${path} is not a folder.`)
     return folder

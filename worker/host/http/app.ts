@@ -18,7 +18,8 @@ export function createApp(host: Host, routes: Route[]) {
   for (const route of routes) app.on(route.method, apiRoot + route.path, (c) => answer(host, route, c))
   app.notFound((c) => {
     const { method, path } = c.req
-    if (/^(GET|HEAD)$/.test(method) && !path.startsWith('/api/')) return serveAsset(appFolder, c)
+    if (/^(GET|HEAD)$/.test(method) && !path.startsWith('/api/'))
+      return serveAsset(appFolder, path, c.env.incoming)
     return problem(refuse('not_found', `There is no ${method} ${path}. See ${apiRoot}/openapi.json.`))
   })
   app.onError((error, { req }) => {
@@ -48,5 +49,5 @@ async function answer(host: Host, route: Route, c: Context<{ Bindings: HttpBindi
   // A request that waited tells nothing to a caller who was revoked meanwhile.
   if (route.method === 'GET' && caller && !identify(host, incoming)) return problem(unknownToken)
   if (reply instanceof Response) return reply
-  return isRefusal(reply) ? problem(reply) : json(reply)
+  return isRefusal(reply) ? problem(reply) : json(reply, incoming)
 }

@@ -1,10 +1,10 @@
 import { readFile, stat } from 'node:fs/promises'
+import type { IncomingMessage } from 'node:http'
 import { extname, join } from 'node:path'
-import type { Context } from 'hono'
 import { getMimeType } from 'hono/utils/mime'
 import { refuse } from '../../../db/problem.ts'
 import { sha256 } from '../access/tokens.ts'
-import { problem } from './reply.ts'
+import { accepts, problem } from './reply.ts'
 
 const policy = [
   "default-src 'none'",
@@ -39,17 +39,15 @@ const encodings = [
 /** No segment starts with a dot, so a path can neither leave the folder nor name a hidden file. */
 const plainPath = /^(\/[\w@-][\w@.-]*)+$/
 
-function accepted(header = ''): string[] {
-  const offers = header.split(',').filter((offer) => !/;\s*q=0(\.0*)?\s*$/.test(offer))
-  return offers.map((offer) => offer.replace(/;.*/, '').trim())
-}
-
 /** Serves the built app. Its routes are in the fragment, so a missing file is always a 404. */
-export async function serveAsset(folder: string, { req }: Context): Promise<Response> {
-  const path = req.path === '/' ? '/index.html' : req.path
-  const wanted = accepted(req.header('accept-encoding'))
+export async function serveAsset(
+  folder: string,
+  target: string,
+  incoming: IncomingMessage,
+): Promise<Response> {
+  const path = target === '/' ? '/index.html' : target
   for (const [encoding, suffix] of plainPath.test(path) ? encodings : []) {
-    if (encoding && !wanted.includes(encoding)) continue
+    if (encoding && !accepts(incoming, encoding)) continue
     const file = join(folder, path + suffix)
     const found = await stat(file).catch(() => null)
     if (!found?.isFile()) continue
@@ -64,7 +62,7 @@ export async function serveAsset(folder: string, { req }: Context): Promise<Resp
       etag: `"${sha256(body).slice(0, 20)}"`,
       vary: 'accept-encoding',
     }
-    if (req.header('if-none-match')?.includes(headers.etag))
+    if (incoming.headers['if-none-match']?.includes(headers.etag))
       return new Response(null, { status: 304, headers })
     return new Response(body, { headers })
   }

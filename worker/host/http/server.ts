@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { createServer, STATUS_CODES, type Server, type ServerResponse } from 'node:http'
+import { createServer, IncomingMessage, STATUS_CODES, type Server, type ServerResponse } from 'node:http'
 import type { Duplex } from 'node:stream'
 import { getRequestListener } from '@hono/node-server'
 import { refuse, type Refusal } from '../../../db/problem.ts'
@@ -13,10 +13,24 @@ import { checkOrigin } from './guard.ts'
 import { describeProblem, problem } from './reply.ts'
 import type { Route } from './route.ts'
 
+/** Node takes any `Upgrade` header for a WebSocket, but Java and `curl --http2` offer `h2c` on plain requests. */
+class Incoming extends IncomingMessage {
+  #offered = false
+
+  get upgrade(): boolean {
+    return this.#offered && this.headers.upgrade?.toLowerCase() === 'websocket'
+  }
+
+  set upgrade(offered: boolean | null) {
+    // The base class first sets it to null, before this one's fields exist.
+    if (offered !== null) this.#offered = offered
+  }
+}
+
 /** Listens on loopback. Until `attach`, every caller is told to try again. */
 export async function listen(port: number): Promise<Server> {
   // Longer than a proxy keeps an idle connection, so that it never reuses one that is being closed.
-  const server = createServer({ keepAliveTimeout: 95_000 }, (_, outgoing) => {
+  const server = createServer({ keepAliveTimeout: 95_000, IncomingMessage: Incoming }, (_, outgoing) => {
     turnAway(outgoing, refuse('outcome_unknown', 'The host is starting. Try again.'))
   })
   try {
