@@ -4,6 +4,7 @@ import { InstallHint } from '../install/hint.tsx'
 import { watchChats, watchInbox, watchOutbox, watchQuestion } from '../journal/index.ts'
 import { Entry } from '../outbox/entry.tsx'
 import { QuestionCard } from '../questions/card.tsx'
+import { Leftovers } from '../questions/leftovers.tsx'
 import { Outcome } from '../questions/outcome.tsx'
 import { chatLink, route } from '../shell/router.ts'
 import { FirstSync } from '../shell/first-sync.tsx'
@@ -18,6 +19,7 @@ export function InboxScreen() {
   const inbox = watchInbox()
   const outbox = watchOutbox()
   const rows = createRows(inbox)
+  const questions = createMemo(() => inbox()?.map(({ question }) => question) ?? [])
   const refused = () =>
     outbox()?.filter((entry) => entry.state === 'refused' && entry.command.type === 'question.answer')
   // Rows only close or join at the end, so this changes exactly when something above may have shrunk.
@@ -35,6 +37,7 @@ export function InboxScreen() {
           </Show>
         )}
       </For>
+      <Leftovers questions={questions()} />
       <For each={refused()} keyed={(entry) => entry.id}>
         {(entry) => <Entry entry={entry()} />}
       </For>

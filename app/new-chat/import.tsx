@@ -4,6 +4,7 @@ import type { Problem } from '../../db/problem.ts'
 import { act, hostFetch } from '../journal/index.ts'
 import { chatLink, navigate } from '../shell/router.ts'
 import { Banner } from '../ui/banner.tsx'
+import { Failure } from '../ui/failure.tsx'
 import { Spinner } from '../ui/icon.tsx'
 import { Sheet } from '../ui/sheet.tsx'
 import { ago } from '../ui/time.tsx'
@@ -67,11 +68,7 @@ export function ImportSheet(props: { agent: string; folder: string; onClose: () 
         Wilco cannot see a terminal that it did not start. Close the conversation there first, or turns may be
         lost.
       </Banner>
-      <Show when={problem()}>
-        <p class="error" role="alert">
-          {problem()}
-        </p>
-      </Show>
+      <Failure text={problem()} />
       <Show when={!found() && !problem()}>
         <p class="muted" role="status">
           <Spinner /> Asking the agent…

@@ -8,6 +8,7 @@ import { chatLink, navigate, route } from '../shell/router.ts'
 import { Button } from '../ui/button.tsx'
 import { Choice } from '../ui/choice.tsx'
 import { Empty } from '../ui/empty.tsx'
+import { Failure } from '../ui/failure.tsx'
 import { Screen } from '../ui/screen.tsx'
 import { ImportSheet } from './import.tsx'
 import { createPlace, PlaceFields } from './place.tsx'
@@ -73,7 +74,10 @@ function NewChat(props: { host: HostInfo }) {
 
   async function say(chat: string, replaced: OutboxEntry | undefined) {
     const images = replaced?.command.type === 'message.send' ? replaced.command.images : undefined
-    if (!draft.text().trim() && !images) return void draft.clear()
+    if (!draft.text().trim() && !images) {
+      draft.clear()
+      return undefined
+    }
     return draft.send((text) => ({
       type: 'message.send',
       chat,
@@ -119,11 +123,7 @@ function NewChat(props: { host: HostInfo }) {
             }}
           />
         </div>
-        <Show when={problem()}>
-          <p class="error" role="alert">
-            {problem()}
-          </p>
-        </Show>
+        <Failure text={problem()} />
         <Button type="submit" variant="primary">
           {draft.text().trim() ? 'Send' : 'Start chat'}
         </Button>

@@ -1,8 +1,9 @@
-import { createSignal, Show } from 'solid-js'
+import { createSignal } from 'solid-js'
 import type { ChatView, OutboxEntry } from '../../db/phone/views.ts'
 import { message } from '../chat/context.ts'
 import { act, discard, newId } from '../journal/index.ts'
 import { Button } from '../ui/button.tsx'
+import { Failure } from '../ui/failure.tsx'
 import { Sheet } from '../ui/sheet.tsx'
 import { toast } from '../ui/toast.tsx'
 
@@ -39,11 +40,7 @@ export function MessageSheet(props: {
       >
         <p class="muted truncate">To {props.view.chat.title}</p>
         <textarea class="input" aria-label="Message" rows="4" autofocus defaultValue={props.text} />
-        <Show when={problem()}>
-          <p class="error" role="alert">
-            {problem()}
-          </p>
-        </Show>
+        <Failure text={problem()} />
         <Button type="submit" variant="primary">
           Send
         </Button>

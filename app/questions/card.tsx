@@ -4,6 +4,7 @@ import { X } from 'lucide'
 import { createSignal, createUniqueId, Match, Show, Switch } from 'solid-js'
 import type { Question } from '../../db/rows.ts'
 import { act, type Acted } from '../journal/index.ts'
+import { Failure } from '../ui/failure.tsx'
 import { Menu } from '../ui/menu.tsx'
 import { Time } from '../ui/time.tsx'
 import { FormBody } from './form.tsx'
@@ -61,11 +62,7 @@ export function QuestionCard(props: {
           {(question) => <FormBody question={question()} ready={steady()} submit={submit} />}
         </Match>
       </Switch>
-      <Show when={problem()}>
-        <p class="error" role="alert">
-          {problem()}
-        </p>
-      </Show>
+      <Failure text={problem()} />
     </article>
   )
 }

@@ -1,6 +1,7 @@
 import { createMemo, For, Show } from 'solid-js'
 import { watchChat } from '../journal/index.ts'
 import { QuestionCard } from './card.tsx'
+import { Leftovers } from './leftovers.tsx'
 import { Outcome } from './outcome.tsx'
 
 /** One open question at a time: these grow upwards, so a second card would move the first one's buttons. */
@@ -9,26 +10,30 @@ export function ChatQuestions(props: { chat: string }) {
   const questions = createMemo(() => view()?.questions ?? [])
   const open = createMemo(() => questions().filter(({ state }) => state === 'open'))
   const saved = () => questions().filter(({ state }) => state !== 'open')
+  const below = () => `${view()?.cards.length} ${view()?.outbox.length} ${view()?.pause?.id}`
   return (
-    <Show when={questions().length > 0}>
-      <section class="chat-questions" aria-label="Questions">
-        <For each={saved()} keyed={(question) => question.id}>
-          {(question) => <Outcome question={question()} />}
-        </For>
-        <For each={open().slice(0, 1)} keyed={(question) => question.id}>
-          {(question) => (
-            <QuestionCard
-              question={question()}
-              place=""
-              source={
-                <strong class="truncate">
-                  {open().length > 1 ? `Question 1 of ${open().length}` : 'Waiting for you'}
-                </strong>
-              }
-            />
-          )}
-        </For>
-      </section>
-    </Show>
+    <>
+      <Leftovers questions={questions()} />
+      <Show when={questions().length > 0}>
+        <section class="chat-questions" aria-label="Questions">
+          <For each={saved()} keyed={(question) => question.id}>
+            {(question) => <Outcome question={question()} />}
+          </For>
+          <For each={open().slice(0, 1)} keyed={(question) => question.id}>
+            {(question) => (
+              <QuestionCard
+                question={question()}
+                place={below()}
+                source={
+                  <strong class="truncate">
+                    {open().length > 1 ? `Question 1 of ${open().length}` : 'Waiting for you'}
+                  </strong>
+                }
+              />
+            )}
+          </For>
+        </section>
+      </Show>
+    </>
   )
 }

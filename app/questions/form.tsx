@@ -1,8 +1,9 @@
 import { createMemo, createSignal, flush, For } from 'solid-js'
 import { fieldMisfit } from '../../db/commands/fit.ts'
 import type { Field } from '../../db/rows.ts'
-import { createDraft, type Acted } from '../journal/index.ts'
+import type { Acted } from '../journal/index.ts'
 import { Button } from '../ui/button.tsx'
+import { createAnswerDraft } from './draft.ts'
 import { FieldInput } from './field.tsx'
 import { answerValue, initialValue } from './values.ts'
 import { target, type Form, type Value } from './words.ts'
@@ -12,10 +13,7 @@ export function FormBody(props: {
   ready: boolean
   submit: (send: () => Promise<Acted>) => void
 }) {
-  const draft = createDraft(
-    () => `answer:${props.question.id}`,
-    () => props.question.chat,
-  )
+  const draft = createAnswerDraft(() => props.question)
   const typed = createMemo(() => new Map(Object.entries(draft.value().fields ?? {})))
   const [checked, setChecked] = createSignal(false)
 

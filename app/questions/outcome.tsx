@@ -7,12 +7,12 @@ import { answerInWords } from './words.ts'
 
 function progress(question: QuestionView): { icon: IconNode; words: string; tone?: string } {
   if (question.predicted) return { icon: Smartphone, words: 'Saved on this phone' }
-  if (question.state === 'open') return { icon: Ban, words: 'The agent stopped before it was answered' }
+  if (question.state === 'open') return { icon: Ban, words: 'Its agent has stopped' }
   if (!question.by) return { icon: Ban, words: 'No longer needs an answer' }
   const by = `${question.answer ? 'Answered' : 'Dismissed'} on ${question.by}`
-  if (question.told === 'confirmed') return { icon: CheckCheck, words: `${by} · With the agent`, tone: 'ok' }
-  if (question.told !== 'unconfirmed') return { icon: Check, words: `${by} · Received` }
-  return { icon: TriangleAlert, words: `${by} · Unconfirmed: the agent may not have it`, tone: 'warn' }
+  if (question.told === 'confirmed') return { icon: CheckCheck, words: `With the agent · ${by}`, tone: 'ok' }
+  if (question.told !== 'unconfirmed') return { icon: Check, words: `Received · ${by}` }
+  return { icon: TriangleAlert, words: `Unconfirmed: the agent may not have it · ${by}`, tone: 'warn' }
 }
 
 /** A closed question, and how far its answer has really got. */
@@ -30,7 +30,8 @@ export function Outcome(props: { question: QuestionView }) {
         <p class="truncate">
           <strong>{answer()}</strong> <span class="muted">· {props.question.title}</span>
         </p>
-        <p class="small muted">{state().words}</p>
+        {/* One line, so that good news never moves the next card. */}
+        <p class={['small muted', { truncate: state().tone !== 'warn' }]}>{state().words}</p>
       </div>
     </div>
   )

@@ -1,9 +1,10 @@
 import { MessageSquarePlus } from 'lucide'
 import { createMemo, createSignal, createUniqueId, flush, For, Show } from 'solid-js'
 import type { Option } from '../../db/rows.ts'
-import { act, createDraft, type Acted } from '../journal/index.ts'
+import { act, type Acted } from '../journal/index.ts'
 import { CallInput } from '../text/call.tsx'
 import { IconButton } from '../ui/button.tsx'
+import { createAnswerDraft } from './draft.ts'
 import { isDenial, optionName, target, type Permission } from './words.ts'
 
 /** Labels that say no more than the button's own name. */
@@ -14,10 +15,7 @@ export function PermissionBody(props: {
   ready: boolean
   submit: (send: () => Promise<Acted>) => void
 }) {
-  const note = createDraft(
-    () => `answer:${props.question.id}`,
-    () => props.question.chat,
-  )
+  const note = createAnswerDraft(() => props.question)
   const [asked, setAsked] = createSignal(false)
   const noting = () => asked() || note.text() !== ''
   let input: HTMLTextAreaElement | undefined

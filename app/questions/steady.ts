@@ -8,8 +8,10 @@ const settleMs = 500
  * tap that was meant for whatever stood there before cannot answer.
  */
 export function createSteady(place: Accessor<string>): Accessor<boolean> {
-  const current = createMemo(place)
-  const [settled, setSettled] = createSignal<string>()
+  const named = createMemo(place)
+  // A new object for each move, so that going away and back counts too.
+  const current = createMemo(() => ({ place: named() }))
+  const [settled, setSettled] = createSignal<object>()
   createEffect(current, (value) => {
     const timer = setTimeout(() => setSettled(value), settleMs)
     return () => clearTimeout(timer)

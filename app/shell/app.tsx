@@ -1,5 +1,5 @@
 import { Compass, TriangleAlert } from 'lucide'
-import { createEffect, createMemo, Errored, lazy, Loading, Match, Show, Switch } from 'solid-js'
+import { createEffect, createMemo, Errored, lazy, Loading, Match, onSettled, Show, Switch } from 'solid-js'
 import { ChatScreen } from '../chat/chat.tsx'
 import { ChatsScreen } from '../chats/chats.tsx'
 import { InboxScreen } from '../inbox/inbox.tsx'
@@ -51,24 +51,26 @@ export function App() {
   )
 }
 
+function showBadge(amount: number | undefined): void {
+  // A browser may refuse the badge, and the Inbox link shows the same count.
+  if (amount !== undefined && 'setAppBadge' in navigator) navigator.setAppBadge(amount).catch(() => {})
+}
+
 function Paired() {
   const summary = watchSummary()
   const questions = createMemo(() => summary()?.questions)
-  createEffect(questions, (amount) => {
-    // A browser may refuse the badge, and the Inbox link shows the same count.
-    if (amount !== undefined && 'setAppBadge' in navigator) navigator.setAppBadge(amount).catch(() => {})
-  })
+  createEffect(questions, showBadge)
+  onSettled(() => () => showBadge(0))
   const screen = createMemo(() => `${route().section}/${route().id ?? ''}`)
   return (
     <>
       <main class={{ 'in-chat': route().section === 'chats' && !!route().id }}>
         <div class="stage">
+          {/* Made afresh for each screen, so that a fault in one stays behind with it. */}
           <Show when={screen()} keyed>
-            {(_) => (
-              <Errored fallback={(error) => <Crashed error={error()} />}>
-                <Routes />
-              </Errored>
-            )}
+            <Errored fallback={(error) => <Crashed error={error()} />}>
+              <Routes />
+            </Errored>
           </Show>
           <Toasts />
         </div>

@@ -100,7 +100,7 @@ export function Notices(props: { summary: Summary | undefined }) {
           tone="info"
           icon={RefreshCw}
           actions={
-            <Button variant="plain" onClick={() => void applyUpdate()}>
+            <Button variant="plain" onClick={applyUpdate}>
               Update
             </Button>
           }

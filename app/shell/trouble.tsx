@@ -22,7 +22,7 @@ export function Trouble(props: { title: string; icon: IconNode; advice?: string 
         icon={props.icon}
         title={props.title}
         actions={
-          <Button variant="tonal" onClick={() => void applyUpdate()}>
+          <Button variant="tonal" onClick={applyUpdate}>
             Reload
           </Button>
         }

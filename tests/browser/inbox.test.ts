@@ -183,3 +183,17 @@ test("a script's question has no chat, and a link to it brings it into view", as
     Object.values((await host.get(`/questions/${last.question}`)).answer?.fields ?? {})
   await expect.poll(answer).toEqual(['Later'])
 })
+
+test('text that was being typed into a question is handed back when its agent dies', async () => {
+  const scene = await startScene()
+  const { page, agent } = scene
+  await asked(scene, 'form text')
+  await page.getByRole('textbox', { name: 'Name' }).fill('A long and careful answer')
+  process.kill(agent.pids()[0], 'SIGKILL')
+  const kept = page.getByRole('status').filter({ hasText: 'closed before this was sent' })
+  await expect
+    .poll(() => kept.allTextContents())
+    .toEqual([expect.stringContaining('A long and careful answer')])
+  await button(kept, 'Discard').click()
+  await kept.waitFor({ state: 'detached' })
+})
