@@ -2,10 +2,11 @@ import type { Change } from '../changes.ts'
 import { chatOf, parse } from '../commands/index.ts'
 import { limits } from '../limits.ts'
 import { isRetryable, newerJournal, type Refusal, refuse } from '../problem.ts'
-import { drain } from '../runs/drain.ts'
+import type { Chat } from '../rows.ts'
+import { canDeliver, drain } from '../runs/drain.ts'
 import { type RunEnd, settle } from '../runs/settle.ts'
 import { type Sql, transaction } from '../sql.ts'
-import { type ChatState, chatState } from '../state.ts'
+import { ChatState } from '../state.ts'
 import { readMeta, writeMeta } from '../store/meta.ts'
 import { migrate } from '../store/schema.ts'
 import { sqlView, unprovenRuns, type View } from '../store/view.ts'
@@ -46,6 +47,8 @@ export class HostJournal {
   /** The change number of the latest commit. */
   head = 0
   #open: (Commit & { stamped: boolean }) | null = null
+  /** The rows read since the last commit, which each of its listeners asks for. Null inside a transaction. */
+  #published: Map<string, Chat> | null = null
   readonly #listeners = new Set<(commit: Commit) => void>()
 
   constructor(
@@ -61,7 +64,9 @@ export class HostJournal {
   }
 
   state(chat: string): ChatState | undefined {
-    return chatState(this.view, chat)
+    const row = this.#published?.get(chat) ?? this.view.get('chats', chat)
+    if (row) this.#published?.set(chat, row)
+    return row && new ChatState(this.view, row)
   }
 
   /** An id for something that no command created. No command's id starts with "_". */
@@ -79,6 +84,7 @@ export class HostJournal {
     if (this.newer) throw new Error(newerJournal.problem.detail)
     if (this.#open) return this.#savepoint(this.#open, work)
     const open = (this.#open = { chats: new Set<string>(), changes: [], stamped: false })
+    this.#published = null
     let result: T
     try {
       result = transaction(this.sql, () => {
@@ -88,6 +94,7 @@ export class HostJournal {
       })
     } finally {
       this.#open = null
+      this.#published = new Map()
     }
     if (open.stamped) this.head++
     if (open.stamped || open.chats.size > 0) this.#publish(open)
@@ -153,8 +160,8 @@ export class HostJournal {
   }
 
   drain(chat: string): boolean {
-    return (
-      this.heldUntil(chat) === null && this.record(chat, (state, now) => drain(state, this.mintId(), now))
+    return this.record(chat, (state, now) =>
+      canDeliver(state) && this.heldUntil(chat) === null ? drain(state, this.mintId(), now) : [],
     )
   }
 
