@@ -5,7 +5,7 @@ import { refuse } from '../../db/problem.ts'
 import { stage } from '../../worker/staging/index.ts'
 import { hear, journal, owner } from './connection.ts'
 import { onNotice, readersCurrent } from './live.ts'
-import { advice, blocker, stagingFault, status } from './status.ts'
+import { advice, blocker, stagingFull } from './status.ts'
 
 export type Acted = Submitted & { id: string }
 
@@ -35,14 +35,14 @@ export async function act(given: Command, { id = newId() }: { id?: string } = {}
   const command = JSON.parse(JSON.stringify(given)) as Command
   try {
     await stage({ id, command })
-    stagingFault.write(null)
+    stagingFull.write(false)
   } catch (error) {
-    stagingFault.write(faultOf(error))
+    stagingFull.write(faultOf(error) === 'full')
     return unsaved(faultOf(error))
   }
 
-  const { answer, change } = await commit(id, command)
-  if (!answer) return unsaved(blocker() ?? (status.now.health === 'failed' ? 'failed' : 'full'))
+  const { answer, health, change } = await commit(id, command)
+  if (!answer) return unsaved(health === 'full' || health === 'no_opfs' ? health : 'failed')
   if (change) hear(change)
   await readersCurrent()
   return { ...answer, id }

@@ -32,6 +32,7 @@ let loan: Loan | null = null
 let shared: Remote<Owner> | null = null
 let attempt = new AbortController()
 let outdated = false
+let failures = 0
 
 export function listen(listener: (news: TabNews) => void): () => void {
   listeners.add(listener)
@@ -80,11 +81,17 @@ function reconnect(): void {
 /** Only a visible tab holds or waits for the lock: a hidden one can be frozen with it. */
 function lendIfVisible(): void {
   if (loan || outdated || document.hidden) return
-  hear({ type: 'obstacle', obstacle: null })
-  loan = new Loan(() => {
-    endLoans()
-    hear({ type: 'obstacle', obstacle: 'failed' })
-    setTimeout(lendIfVisible, RETRY_MS)
+  loan = new Loan({
+    loaded() {
+      failures = 0
+      hear({ type: 'obstacle', obstacle: null })
+    },
+    broke() {
+      endLoans()
+      // A worker that died once is replaced without a word.
+      if (++failures > 1) hear({ type: 'obstacle', obstacle: 'failed' })
+      setTimeout(lendIfVisible, failures > 1 ? RETRY_MS : 100)
+    },
   })
   loans.add(loan)
   loan.offer(shared)

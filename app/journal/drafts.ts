@@ -67,6 +67,8 @@ class Slot {
   clear(): void {
     this.#edits++
     this.#jot(this.#blank())
+    // At once, or a new draft that is sent before its first save would uncover this one.
+    journal('clearDraft', this.#key).catch(() => {})
   }
 
   send(build: (text: string, images: string[]) => Command): Promise<Acted> {

@@ -16,13 +16,15 @@ export class Loan {
   readonly #ended = new AbortController()
   readonly #worker = startStorage()
   readonly #storage = wrap<StorageControl>(this.#worker)
+  readonly #ready = this.#storage.ready()
   readonly #broke: () => void
   #borrower: Remote<Owner> | null = null
   /** Set while this tab holds the lock and its worker is ready. */
   #life: string | null = null
 
-  constructor(broke: () => void) {
-    this.#broke = broke
+  constructor(events: { loaded: () => void; broke: () => void }) {
+    this.#broke = events.broke
+    this.#ready.then(events.loaded, () => this.#fail())
     this.#own(this.#worker)
     const { signal } = this.#ended
     const ended = new Promise((resolve) => signal.addEventListener('abort', resolve))
@@ -59,7 +61,7 @@ export class Loan {
     const { signal } = this.#ended
     if (signal.aborted) return
     if (!hasSharedWorker) this.#borrower = wrap<Owner>(this.#own(startOwnerInTab()))
-    const life = await this.#storage.ready()
+    const life = await this.#ready
     if (signal.aborted) return
     this.#life = life
     onDeath(life, () => this.#fail(), signal)

@@ -60,5 +60,6 @@ if (available) {
   // A hidden app has no SQLite, so what it has not sent is left to the service worker.
   document.addEventListener('visibilitychange', () => {
     if (document.hidden) tell(navigator.serviceWorker.controller, 'send')
+    else if (registering) void lookForUpdate()
   })
 }

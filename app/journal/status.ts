@@ -12,8 +12,8 @@ export const status = createCell<Status>({
 })
 const obstacle = createCell<Obstacle | null>(unsupported)
 
-/** Why this tab's last command could not be staged. */
-export const stagingFault = createCell<'full' | 'failed' | null>(null)
+/** This tab's last command found no room in staging. */
+export const stagingFull = createCell(false)
 
 listen((news) => {
   if (news.type === 'status') status.write(news.status)
@@ -21,7 +21,7 @@ listen((news) => {
 })
 
 export function storage(): StorageState {
-  return obstacle.read() ?? (summary()?.newer ? 'newer' : (stagingFault.read() ?? status.read().health))
+  return obstacle.read() ?? (summary()?.newer ? 'newer' : stagingFull.read() ? 'full' : status.read().health)
 }
 
 /** What makes saving pointless to try. A full disk is not among them: there may be room by now. */

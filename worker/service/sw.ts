@@ -1,4 +1,4 @@
-import { cleanupOutdatedCaches, precacheAndRoute } from 'workbox-precaching'
+import { addPlugins, cleanupOutdatedCaches, precacheAndRoute } from 'workbox-precaching'
 import type { ServiceRequest } from '../peers/news.ts'
 import { listenForPush, reportAnswers } from './push/index.ts'
 import { sendStaged, SYNC_TAG, trySending, unanswered } from './staged.ts'
@@ -10,6 +10,16 @@ declare global {
     sync: ExtendableEvent & { tag: string }
   }
 }
+
+// A gate's sign-in page must fail the install, not be kept for good in place of a script.
+addPlugins([
+  {
+    async cacheWillUpdate({ request, response }) {
+      const isPage = response.headers.get('content-type')?.includes('text/html') ?? false
+      return response.ok && isPage === new URL(request.url).pathname.endsWith('.html') ? response : null
+    },
+  },
+])
 
 // Routes are in the fragment, so the shell has one address, whatever query a link adds to it.
 precacheAndRoute(self.__WB_MANIFEST, { ignoreURLParametersMatching: [/./] })

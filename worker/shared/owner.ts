@@ -10,6 +10,14 @@ import { LentStorage } from './storage.ts'
 import { Sync } from './sync/sync.ts'
 import { webPorts } from './sync/web.ts'
 
+interface Commit {
+  /** Null if it could not be saved; it is then no longer staged. */
+  answer: Submitted | null
+  health: Status['health']
+  /** The latest news, which may reach the tab sooner this way than by broadcast. */
+  change: Changed | null
+}
+
 /**
  * The journal's one owner: it orders commands, syncs, and tells the tabs. It can die with any tab, so it
  * keeps nothing that staging and the journal cannot give back, and each of its methods is safe to repeat.
@@ -43,8 +51,8 @@ export class Owner {
     return this.#storage.call(method, ...args)
   }
 
-  /** Commits a command that its tab has staged. Null if it could not be saved; it is then no longer staged. */
-  submit({ id, command }: staging.Staged): Promise<{ answer: Submitted | null; change: Changed | null }> {
+  /** Commits a command that its tab has staged. */
+  submit({ id, command }: staging.Staged): Promise<Commit> {
     return this.#intake.inTurn(async () => {
       const { answers, complete } = await this.#intake.take()
       let answer = answers.get(id) ?? null
@@ -56,7 +64,7 @@ export class Owner {
       }
       if (answer?.ok === false && answer.problem.code === 'update_required') await staging.withdraw(id)
       this.#sync?.send()
-      return { answer, change: this.#lastChange }
+      return { answer, health: this.#status.health, change: this.#lastChange }
     })
   }
 

@@ -1,4 +1,4 @@
-import { database, write, type Staged } from './database.ts'
+import { read, write, type Staged } from './database.ts'
 
 /** Puts a command behind all the others. Staging an id twice changes nothing. */
 export async function stage({ id, command }: Pick<Staged, 'id' | 'command'>): Promise<void> {
@@ -9,11 +9,11 @@ export async function stage({ id, command }: Pick<Staged, 'id' | 'command'>): Pr
 }
 
 export async function readStaged(after = 0): Promise<Staged[]> {
-  return (await database()).getAll('staged', IDBKeyRange.lowerBound(after, true))
+  return read((database) => database.getAll('staged', IDBKeyRange.lowerBound(after, true)))
 }
 
 export async function findStaged(id: string): Promise<Staged | undefined> {
-  return (await database()).getFromIndex('staged', 'id', id)
+  return read((database) => database.getFromIndex('staged', 'id', id))
 }
 
 /** Needs no flush: an entry that a crash brings back only meets its receipt again. */

@@ -1,4 +1,4 @@
-import { openDB, type DBSchema, type IDBPDatabase, type StoreNames } from 'idb'
+import { openDB, type DBSchema, type IDBPDatabase, type IDBPTransaction, type StoreNames } from 'idb'
 import type { HostInfo, Paired } from '../../db/api.ts'
 import type { Command } from '../../db/commands/schemas.ts'
 import type { Cursor } from '../../db/sync/wire.ts'
@@ -33,7 +33,7 @@ interface Schema extends DBSchema {
 
 let connection: Promise<IDBPDatabase<Schema>> | null = null
 
-export function database(): Promise<IDBPDatabase<Schema>> {
+function connect(): Promise<IDBPDatabase<Schema>> {
   const forget = () => (connection = null)
   connection ??= openDB<Schema>(scoped('staging'), 1, {
     upgrade(created) {
@@ -55,18 +55,32 @@ export function database(): Promise<IDBPDatabase<Schema>> {
   return connection
 }
 
-const begin = async <Name extends StoreNames<Schema>>(stores: Name[], durability: IDBTransactionDurability) =>
-  (await database()).transaction(stores, 'readwrite', { durability })
+/** Tries once more on a new connection: Safari can lose one in the background without a word. */
+export async function read<Result>(
+  work: (database: IDBPDatabase<Schema>) => Promise<Result>,
+): Promise<Result> {
+  const used = connect()
+  try {
+    return await work(await used)
+  } catch (error) {
+    if (!(error instanceof DOMException && ['InvalidStateError', 'UnknownError'].includes(error.name)))
+      throw error
+    if (connection === used) connection = null
+    return work(await connect())
+  }
+}
 
 /** One transaction, which by default is on the disk before this resolves. */
-export async function write<Name extends StoreNames<Schema>, Result>(
+export function write<Name extends StoreNames<Schema>, Result>(
   stores: Name[],
-  work: (transaction: Awaited<ReturnType<typeof begin<Name>>>) => Promise<Result>,
+  work: (transaction: IDBPTransaction<Schema, Name[], 'readwrite'>) => Promise<Result>,
   durability: IDBTransactionDurability = 'strict',
 ): Promise<Result> {
-  const transaction = await begin(stores, durability)
-  const [result] = await Promise.all([work(transaction), transaction.done])
-  return result
+  return read(async (database) => {
+    const transaction = database.transaction(stores, 'readwrite', { durability })
+    const [result] = await Promise.all([work(transaction), transaction.done])
+    return result
+  })
 }
 
 export async function eraseStaging(): Promise<void> {

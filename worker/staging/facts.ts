@@ -1,12 +1,12 @@
 import type { Paired } from '../../db/api.ts'
 import type { Cursor } from '../../db/sync/wire.ts'
 import { home } from '../peers/home.ts'
-import { database, write, type Facts } from './database.ts'
+import { read, write, type Facts } from './database.ts'
 
 // What the service worker needs to reach the host. It also outlives a journal that has to be rebuilt.
 
 export async function readFacts(): Promise<Facts> {
-  return (await (await database()).get('facts', 'facts')) ?? {}
+  return (await read((database) => database.get('facts', 'facts'))) ?? {}
 }
 
 export function updateFacts(change: (facts: Facts) => Facts): Promise<Facts> {

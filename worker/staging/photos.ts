@@ -1,5 +1,5 @@
 import type { Command } from '../../db/commands/schemas.ts'
-import { database, write } from './database.ts'
+import { read, write } from './database.ts'
 
 const keptMs = 14 * 24 * 60 * 60 * 1000
 
@@ -10,7 +10,7 @@ export async function savePhoto(hash: string, blob: Blob): Promise<void> {
 }
 
 export async function readPhoto(hash: string): Promise<Blob | undefined> {
-  return (await (await database()).get('photos', hash))?.blob
+  return (await read((database) => database.get('photos', hash)))?.blob
 }
 
 export function photosOf(command: Command): string[] {
@@ -19,9 +19,9 @@ export function photosOf(command: Command): string[] {
 
 /** Recent photos stay whether needed or not, so that a chat still shows them offline. */
 export async function dropOldPhotos(needed: () => Promise<string[]>): Promise<void> {
-  const old = await (
-    await database()
-  ).getAllKeysFromIndex('photos', 'at', IDBKeyRange.upperBound(Date.now() - keptMs))
+  const old = await read((database) =>
+    database.getAllKeysFromIndex('photos', 'at', IDBKeyRange.upperBound(Date.now() - keptMs)),
+  )
   if (!old.length) return
   const kept = new Set(await needed())
   await write(['photos'], (transaction) =>

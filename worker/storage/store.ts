@@ -4,7 +4,7 @@ import type { Database, SAHPoolUtil } from '@sqlite.org/sqlite-wasm'
 import { PhoneJournal } from '../../db/phone/journal.ts'
 import { emptyNotice, type Notice, type Submitted } from '../../db/phone/views.ts'
 import { messageOf } from '../../db/sql.ts'
-import type { JournalStore, Method, Outcome, Submission } from '../peers/storage.ts'
+import type { Health, JournalStore, Method, Outcome, Submission } from '../peers/storage.ts'
 import type { Staged } from '../staging/index.ts'
 import { wasmSql } from './driver.ts'
 import * as file from './file.ts'
@@ -70,10 +70,18 @@ export class Store implements JournalStore {
         const notice = this.#journal?.takeNotice() ?? null
         return { ok: true, value, notice: rebuilt ? everything : notice, rebuilt }
       } catch (error) {
-        const health = error instanceof NoOpfs ? 'no_opfs' : file.isFull(error) ? 'full' : 'failed'
+        const health = this.#healthAfter(error)
         return { ok: false, health, detail: messageOf(error), notice: rebuilt ? everything : null, rebuilt }
       }
     })
+  }
+
+  #healthAfter(error: unknown): Health {
+    if (error instanceof NoOpfs) return 'no_opfs'
+    if (file.isFull(error)) return 'full'
+    console.error(error)
+    // One call's failure is no reason to take the whole app away.
+    return this.#journal ? 'ready' : 'failed'
   }
 
   async #openPool(): Promise<SAHPoolUtil> {

@@ -16,7 +16,7 @@ export async function startBrowser(program: string, args: string[], env = proces
     exited.then(() => reject(new Error(`${program} exited before it listened:\n${output}`)), reject)
   })
   async function kill() {
-    if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid, 'SIGKILL')
+    if (child.exitCode === null && child.signalCode === null) process.kill(-Number(child.pid), 'SIGKILL')
     await exited
   }
   return { address, kill }

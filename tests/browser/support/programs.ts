@@ -18,7 +18,7 @@ export function installWithApt(name: string, program = name) {
     execFileSync('apt-get', ['update', '-qq'], options)
     execFileSync('apt-get', ['install', '-qq', '--no-install-recommends', name], options)
   } catch (error) {
-    console.log(`Could not install ${name}: ${error}`)
+    console.log(`Could not install ${name}: ${String(error)}`)
   }
   return onPath(program)
 }
