@@ -60,7 +60,7 @@ export interface Traits {
 export interface Heard {
   method: string
   pid: number
-  params: any
+  params: ReturnType<typeof JSON.parse>
   /** A prompt's or steer's message. */
   text?: string
 }

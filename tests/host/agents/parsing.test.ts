@@ -148,7 +148,10 @@ test('any schema gives a form that can be answered, or none', () => {
   fc.assert(
     fc.property(fc.dictionary(name, mostly(property)), fc.uniqueArray(name), (properties, required) => {
       const form = formOf({ mode: 'form', message: 'Well?', requestedSchema: { properties, required } })
-      if (!form) return void expect(required).not.toEqual([])
+      if (!form) {
+        expect(required).not.toEqual([])
+        return
+      }
       expect(form.fields.filter((field) => field.required)).toHaveLength(required.length)
       for (const field of form.fields) {
         expect(field.label).toMatch(/[^]/)

@@ -75,7 +75,7 @@ test('an answer to a command that has since changed is stale', async () => {
   await chat.send('later change amend rm -r build\npermit make')
   const seen = await chat.question()
   agent.release('change')
-  await expect.poll(chat.question).toMatchObject({ revision: 2, tool: { command: 'rm -r build' } })
+  await expect.poll(() => chat.question()).toMatchObject({ revision: 2, tool: { command: 'rm -r build' } })
   expect((await chat.answer(seen, { option: 'allow' })).body.code).toBe('stale')
 })
 
