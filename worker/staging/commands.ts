@@ -2,18 +2,24 @@ import { read, write, type Staged } from './database.ts'
 
 /** Puts a command behind all the others. Staging an id twice changes nothing. */
 export async function stage({ id, command }: Pick<Staged, 'id' | 'command'>): Promise<void> {
-  await write(['staged'], async (transaction) => {
-    const store = transaction.objectStore('staged')
-    if ((await store.index('id').getKey(id)) === undefined) await store.add({ id, command })
-  })
+  try {
+    await write(['staged'], (transaction) => {
+      const added = transaction.objectStore('staged').add({ id, command })
+      // From here the browser finishes it alone, even if this page is frozen.
+      transaction.commit()
+      return added
+    })
+  } catch (error) {
+    if (!(error instanceof DOMException && error.name === 'ConstraintError')) throw error
+  }
 }
 
 export async function readStaged(after = 0): Promise<Staged[]> {
-  return read((database) => database.getAll('staged', IDBKeyRange.lowerBound(after, true)))
+  return read('staged', (staged) => staged.getAll(IDBKeyRange.lowerBound(after, true)))
 }
 
 export async function findStaged(id: string): Promise<Staged | undefined> {
-  return read((database) => database.getFromIndex('staged', 'id', id))
+  return read('staged', (staged) => staged.index('id').get(id))
 }
 
 /** Needs no flush: an entry that a crash brings back only meets its receipt again. */

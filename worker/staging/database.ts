@@ -1,4 +1,11 @@
-import { openDB, type DBSchema, type IDBPDatabase, type IDBPTransaction, type StoreNames } from 'idb'
+import {
+  openDB,
+  type DBSchema,
+  type IDBPDatabase,
+  type IDBPObjectStore,
+  type IDBPTransaction,
+  type StoreNames,
+} from 'idb'
 import type { HostInfo, Paired } from '../../db/api.ts'
 import type { Command } from '../../db/commands/schemas.ts'
 import type { Cursor } from '../../db/sync/wire.ts'
@@ -55,32 +62,62 @@ function connect(): Promise<IDBPDatabase<Schema>> {
   return connection
 }
 
-/** Tries once more on a new connection: Safari can lose one in the background without a word. */
-export async function read<Result>(
-  work: (database: IDBPDatabase<Schema>) => Promise<Result>,
+type Work<Name extends StoreNames<Schema>, Mode extends IDBTransactionMode, Result> = (
+  transaction: IDBPTransaction<Schema, Name[], Mode>,
+) => Promise<Result>
+
+/** Safari can lose a connection in the background without a word, and a freeze aborts a transaction. */
+const passingFaults = ['InvalidStateError', 'UnknownError', 'AbortError']
+
+async function transact<Name extends StoreNames<Schema>, Mode extends IDBTransactionMode, Result>(
+  stores: Name[],
+  mode: Mode,
+  durability: IDBTransactionDurability,
+  work: Work<Name, Mode, Result>,
 ): Promise<Result> {
-  const used = connect()
-  try {
-    return await work(await used)
-  } catch (error) {
-    if (!(error instanceof DOMException && ['InvalidStateError', 'UnknownError'].includes(error.name)))
-      throw error
-    if (connection === used) connection = null
-    return work(await connect())
+  async function attempt() {
+    const transaction = (await connect()).transaction(stores, mode, { durability })
+    // A frozen page cannot finish its transaction, and every other tab would wait behind it.
+    const abort = () => {
+      try {
+        transaction.abort()
+      } catch {
+        // It is committing, which needs nothing more of this page.
+      }
+    }
+    addEventListener('freeze', abort, true)
+    try {
+      const [result] = await Promise.all([work(transaction), transaction.done])
+      return result
+    } finally {
+      removeEventListener('freeze', abort, true)
+    }
   }
+  return attempt().catch((error: unknown) => {
+    if (!(error instanceof DOMException && passingFaults.includes(error.name))) throw error
+    connection = null
+    return attempt()
+  })
+}
+
+export function read<Name extends StoreNames<Schema>, Result>(
+  store: Name,
+  request: (store: IDBPObjectStore<Schema, Name[], Name>) => Promise<Result>,
+): Promise<Result> {
+  return transact([store], 'readonly', 'default', (transaction) => {
+    const result = request(transaction.objectStore(store))
+    transaction.commit()
+    return result
+  })
 }
 
 /** One transaction, which by default is on the disk before this resolves. */
 export function write<Name extends StoreNames<Schema>, Result>(
   stores: Name[],
-  work: (transaction: IDBPTransaction<Schema, Name[], 'readwrite'>) => Promise<Result>,
+  work: Work<Name, 'readwrite', Result>,
   durability: IDBTransactionDurability = 'strict',
 ): Promise<Result> {
-  return read(async (database) => {
-    const transaction = database.transaction(stores, 'readwrite', { durability })
-    const [result] = await Promise.all([work(transaction), transaction.done])
-    return result
-  })
+  return transact(stores, 'readwrite', durability, work)
 }
 
 export async function eraseStaging(): Promise<void> {

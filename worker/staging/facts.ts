@@ -6,7 +6,7 @@ import { read, write, type Facts } from './database.ts'
 // What the service worker needs to reach the host. It also outlives a journal that has to be rebuilt.
 
 export async function readFacts(): Promise<Facts> {
-  return (await read((database) => database.get('facts', 'facts'))) ?? {}
+  return (await read('facts', (facts) => facts.get('facts'))) ?? {}
 }
 
 export function updateFacts(change: (facts: Facts) => Facts): Promise<Facts> {

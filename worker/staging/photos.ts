@@ -10,7 +10,7 @@ export async function savePhoto(hash: string, blob: Blob): Promise<void> {
 }
 
 export async function readPhoto(hash: string): Promise<Blob | undefined> {
-  return (await read((database) => database.get('photos', hash)))?.blob
+  return (await read('photos', (photos) => photos.get(hash)))?.blob
 }
 
 export function photosOf(command: Command): string[] {
@@ -19,8 +19,8 @@ export function photosOf(command: Command): string[] {
 
 /** Recent photos stay whether needed or not, so that a chat still shows them offline. */
 export async function dropOldPhotos(needed: () => Promise<string[]>): Promise<void> {
-  const old = await read((database) =>
-    database.getAllKeysFromIndex('photos', 'at', IDBKeyRange.upperBound(Date.now() - keptMs)),
+  const old = await read('photos', (photos) =>
+    photos.index('at').getAllKeys(IDBKeyRange.upperBound(Date.now() - keptMs)),
   )
   if (!old.length) return
   const kept = new Set(await needed())

@@ -11,6 +11,8 @@ export const quietFlags = [
   '--disable-sync',
   '--disable-quic',
   '--no-proxy-server',
+  // Chromium asks for updates despite the flags above.
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
 ]
 
 export type PhoneOptions = Parameters<typeof chromium.launchPersistentContext>[1] & {

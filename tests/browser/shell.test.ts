@@ -1,0 +1,79 @@
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { expect, onTestFinished, test } from 'vitest'
+import { root } from '../support/host.ts'
+import { startScene } from './support/scene.ts'
+import { button, composer, enqueue, offline, queue, send } from './support/screen.ts'
+
+/** A copy of the build that a test may upgrade. */
+function install() {
+  const folder = mkdtempSync(join(tmpdir(), 'wilco-install-'))
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }))
+  for (const name of ['dist', 'package.json'])
+    cpSync(join(root, name), join(folder, name), { recursive: true })
+  symlinkSync(join(root, 'node_modules'), join(folder, 'node_modules'))
+  const app = join(folder, 'dist/app')
+
+  /** Renames every script, as a build of changed code does. Gives one of the names that are gone. */
+  function upgrade() {
+    const scripts = readdirSync(join(app, 'assets')).filter((name) => name.endsWith('.js'))
+    const renamed = (text) =>
+      scripts.reduce((sum, name) => sum.replaceAll(name, name.replace('.js', '-2.js')), text)
+    for (const path of ['index.html', 'sw.js', ...scripts.map((name) => `assets/${name}`)]) {
+      const text = readFileSync(join(app, path), 'utf8')
+      for (const suffix of ['', '.br', '.gz']) rmSync(join(app, path + suffix))
+      writeFileSync(join(app, renamed(path)), renamed(text).replaceAll('"revision":"', '"revision":"2'))
+    }
+    return `assets/${scripts[0]}`
+  }
+
+  return { wilco: [process.execPath, join(folder, 'dist/host/wilco.js')], upgrade }
+}
+
+const script = (page) => page.locator('script[type=module]').getAttribute('src')
+
+test('F14 after an upgrade an old tab sends its outbox once, and updates only when asked', async () => {
+  const { wilco, upgrade } = install()
+  const { host, agent, proxy, phone, page, openChat } = await startScene({ host: { wilco } })
+  await openChat()
+  const forgotten = await phone.openTab()
+  await host.kill('SIGTERM')
+  await offline(page).waitFor()
+  for (const text of ['one', 'two']) await enqueue(page, text)
+  const gone = upgrade()
+  await host.start()
+
+  await page.getByText('A new version is ready.').waitFor()
+  await page.getByText('Heard: two').waitFor()
+  expect((await fetch(`${host.url}/${gone}`)).status).toBe(404)
+  expect(await script(page)).not.toContain('-2.js')
+
+  proxy.cut()
+  await offline(page).waitFor()
+  await enqueue(page, 'three')
+  await composer(page).fill('still typing')
+  await Promise.all([page.waitForEvent('load'), button(page, 'Update').click()])
+  expect(await script(page)).toContain('-2.js')
+  await expect.poll(() => queue(page)).toEqual(['three'])
+  await expect.poll(() => composer(page).inputValue()).toBe('still typing')
+
+  await forgotten.getByText('updated in another tab').waitFor()
+  await button(forgotten, 'Reload').click()
+  await send(forgotten, 'four')
+  proxy.restore()
+  await page.getByText('Heard: four').waitFor()
+  expect(agent.prompts()).toEqual(['one', 'two', 'three', 'four'])
+  expect(phone.errors).toEqual([])
+})
+
+test('a first visit takes at most 650 kB up to a usable chat and an offline shell, and fetches no asset twice', async () => {
+  const { proxy, page, openChat } = await startScene()
+  await openChat('hello')
+  await page.getByText('Heard: hello').waitFor()
+
+  const assets = proxy.requests.map(({ path }) => path).filter((path) => path.startsWith('/assets/'))
+  expect(assets.filter((path) => path.endsWith('.wasm'))).toHaveLength(1)
+  expect(assets).toEqual([...new Set(assets)])
+  expect(proxy.bytes).toBeLessThanOrEqual(650_000)
+})
