@@ -1,5 +1,5 @@
 import { MessageCircleOff } from 'lucide'
-import { Show, untrack } from 'solid-js'
+import { createSignal, Show, untrack } from 'solid-js'
 import type { ChatView } from '../../db/phone/views.ts'
 import { createDraft, watchChat } from '../journal/index.ts'
 import { ChatQuestions } from '../questions/chat-questions.tsx'
@@ -41,6 +41,7 @@ export function ChatScreen(props: { id: string; item?: string | null }) {
     () => `message:${id}`,
     () => id,
   )
+  const [sends, setSends] = createSignal(0)
 
   function open(current: () => ChatView) {
     // A handler that is still running when the chat is deleted goes on with the last view.
@@ -50,14 +51,14 @@ export function ChatScreen(props: { id: string; item?: string | null }) {
       <ChatContext value={{ id, view, draft }}>
         <div class="screen chat">
           <Header title={view().chat.title} subtitle={<Status />} back="#/chats" actions={<ChatMenu />} />
-          <Transcript item={props.item} />
+          <Transcript item={props.item} sends={sends()} />
           <div class="dock">
             <ChatQuestions chat={id} />
             <Refusals />
             <Banners />
             <Queue />
           </div>
-          <Composer />
+          <Composer onSend={() => setSends((count) => count + 1)} />
         </div>
       </ChatContext>
     )

@@ -11,7 +11,7 @@ import { fitToText, hasKeyboard, tooLong } from './input.ts'
 import { PhotoPicker } from './picker.tsx'
 import './composer.css'
 
-export function Composer() {
+export function Composer(props: { onSend: () => void }) {
   const { view, draft } = useContext(ChatContext)
   const suggestions = createSuggestions()
   const [failure, setFailure] = createSignal<string>()
@@ -28,6 +28,7 @@ export function Composer() {
   async function send() {
     flush()
     if (!ready()) return
+    props.onSend()
     const acted = await draft.send((text, images) => message(view(), text, images))
     setFailure(acted.ok ? undefined : acted.problem.detail)
   }

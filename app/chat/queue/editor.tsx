@@ -30,6 +30,8 @@ export function Editor(props: { edit: ReturnType<typeof createEdit> }) {
   let input: HTMLTextAreaElement | undefined
   fitToText(() => input, text)
   onSettled(() => {
+    // It also mounts when its card leaves the queue, which must not interrupt typing elsewhere.
+    if (document.activeElement instanceof HTMLTextAreaElement) return
     input?.focus()
     input?.setSelectionRange(input.value.length, input.value.length)
   })

@@ -29,7 +29,9 @@ export function Queue() {
     refocus(card)
   }
 
-  createEffect(edit.card, (now, before) => void (before && !now && queueMicrotask(() => refocus(before))))
+  createEffect(edit.card, (now, before) => {
+    if (before && !now) queueMicrotask(() => refocus(before))
+  })
 
   // A message that was just sent from here should be seen to land.
   const length = createMemo(() => cards().length)

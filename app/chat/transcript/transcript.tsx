@@ -20,7 +20,7 @@ function sameKeys(one: string[], other: string[]): boolean {
   return one.length === other.length && one.every((key, index) => key === other[index])
 }
 
-export function Transcript(props: { item?: string | null }) {
+export function Transcript(props: { item?: string | null; sends: number }) {
   const { id, view } = useContext(ChatContext)
   const history = watchItems(() => id)
   const rows = createMemo(() => arrange(history.items() ?? []))
@@ -62,8 +62,11 @@ export function Transcript(props: { item?: string | null }) {
   )
 
   // Sending a message is a wish to see the latest.
-  const sent = createMemo((before?: string) => view().cards.findLast((card) => card.predicted)?.id ?? before)
-  createEffect(sent, () => queueMicrotask(() => void showLatest()), { defer: true })
+  createEffect(
+    () => props.sends,
+    () => queueMicrotask(() => void showLatest()),
+    { defer: true },
+  )
 
   return (
     <TranscriptContext value={{ byId, reveal, hold: list.hold, opened: new Map() }}>

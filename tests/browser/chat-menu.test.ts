@@ -1,0 +1,126 @@
+import { execFileSync } from 'node:child_process'
+import { existsSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { agree, choose, chooseInMenu, idle, said, startBusyChat } from './support/chat.ts'
+import { startScene } from './support/scene.ts'
+import { bubbles, button, card, composer, enqueue, send } from './support/screen.ts'
+
+async function startIdleChat() {
+  const scene = await startScene()
+  const chat = await scene.openChat('one')
+  await said(scene.page, 'Heard: one').waitFor()
+  await idle(scene.page)
+  return { ...scene, chat }
+}
+
+test('the menu renames a chat, sets its mode and model, and compacts it', async () => {
+  const { page, host, chat, agent } = await startIdleChat()
+  await chooseInMenu(page, 'Rename')
+  await page.getByRole('textbox', { name: 'Title' }).fill('<b>Release</b>')
+  await agree(page, 'Save')
+  await page.getByRole('heading', { name: '<b>Release</b>' }).waitFor()
+  await expect.poll(async () => (await host.get(`/chats/${chat}`)).title).toBe('<b>Release</b>')
+
+  await chooseInMenu(page, 'Mode and model')
+  await page.getByRole('radio', { name: 'Approve everything' }).check()
+  await page.getByRole('radio', { name: /large/i }).check()
+  await agree(page, 'Close')
+  await send(page, 'settings')
+  await said(page, 'Mode: auto, model: large').waitFor()
+
+  await chooseInMenu(page, 'Compact')
+  await expect.poll(() => agent.prompts().at(-1)).toBe('/compact')
+})
+
+test('a chat joins a channel and then gets its mail', async () => {
+  const { page, host } = await startIdleChat()
+  await chooseInMenu(page, 'Mail and channels')
+  await page.getByRole('textbox', { name: 'Channel' }).fill('#releases')
+  await agree(page, 'Join')
+  await page.getByRole('button', { name: /Leave/ }).waitFor()
+  await agree(page, 'Close')
+  await expect
+    .poll(async () => (await host.command({ type: 'mail.send', to: '#releases', text: 'Shipped' })).status)
+    .toBe(200)
+  await page.getByText('in #releases').waitFor()
+})
+
+test('a working chat offers nothing that would discard its work', async () => {
+  const { page } = await startBusyChat()
+  await button(page, 'Chat menu').click()
+  await page.getByRole('menuitem', { name: 'Rename' }).waitFor()
+  expect(await page.getByRole('menuitem', { name: /Clear|Archive|Delete/ }).count()).toBe(0)
+})
+
+test('rewind keeps what came before and hands the message back; clear keeps nothing', async () => {
+  const { page } = await startIdleChat()
+  await send(page, 'two')
+  await said(page, 'Heard: two').waitFor()
+  await idle(page)
+  await choose(page, button(page, 'Options').last(), 'Rewind to here')
+  await page.getByText('Files are not rolled back').waitFor()
+  await agree(page, 'Rewind')
+  await expect.poll(() => bubbles(page)).toEqual(['one'])
+  await expect.poll(() => composer(page).inputValue()).toBe('two')
+
+  await chooseInMenu(page, 'Clear')
+  await agree(page, 'Clear')
+  await page.getByText('Nothing here yet').waitFor()
+  await send(page, 'three')
+  await said(page, 'Heard: three').waitFor()
+  expect(await bubbles(page)).toEqual(['three'])
+})
+
+test('a clear does not take what arrived behind its dialog', async () => {
+  const { page, host, chat } = await startIdleChat()
+  await chooseInMenu(page, 'Clear')
+  await host.ok({ type: 'message.send', chat, text: 'two' })
+  await said(page, 'Heard: two').waitFor()
+  await idle(page)
+  await agree(page, 'Clear')
+  await page.getByText('has moved on since you last saw it').waitFor()
+  expect(await bubbles(page)).toEqual(['one', 'two'])
+})
+
+test('an archived chat keeps a message until Restore, and Delete erases the chat', async () => {
+  const { page, host } = await startIdleChat()
+  await chooseInMenu(page, 'Archive')
+  await page.getByText('This chat is archived').waitFor()
+  await enqueue(page, 'two')
+  await card(page, 'two').getByText('Queued').waitFor()
+  await button(page, 'Restore').click()
+  await said(page, 'Heard: two').waitFor()
+  await idle(page)
+  await chooseInMenu(page, 'Delete chat')
+  await agree(page, 'Delete')
+  await page.waitForURL(/#\/chats$/)
+  await expect.poll(async () => (await host.get('/chats')).chats).toEqual([])
+})
+
+test('archiving a worktree names the ignored files, and loses them only when told to', async () => {
+  const { page, host, proxy } = await startScene()
+  const git = (...args) =>
+    execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], {
+      cwd: host.project,
+      env: host.env,
+      encoding: 'utf8',
+    })
+  writeFileSync(join(host.project, '.gitignore'), '.env\n')
+  git('init', '-q')
+  git('add', '.')
+  git('commit', '-qm', 'Start')
+  const chat = await host.createChat('scripted', { worktree: true })
+  await page.goto(`${proxy.url}/#/chats/${chat}`)
+  await send(page, 'one')
+  await said(page, 'Heard: one').waitFor()
+  await idle(page)
+  const secret = join([...git('worktree', 'list', '--porcelain').matchAll(/^worktree (.*)/gm)][1][1], '.env')
+  writeFileSync(secret, 'kept')
+  await chooseInMenu(page, 'Archive')
+  await agree(page, 'Archive')
+  await page.getByRole('list', { name: 'Files that would be lost' }).getByText('.env').waitFor()
+  expect(existsSync(secret)).toBe(true)
+  await button(page, 'Archive and lose them').click()
+  await expect.poll(() => existsSync(secret)).toBe(false)
+})
