@@ -10,7 +10,7 @@ import { ensureAdapter } from './adapter.ts'
 import { built, catalog, type Agent } from './catalog.ts'
 import { launch, within, type Child } from './child.ts'
 import { Recorder } from './recorder.ts'
-import { Session } from './session.ts'
+import type { Session } from './session.ts'
 import { proofOf, type Settler } from './settler.ts'
 import { explain, Trouble } from './trouble.ts'
 
@@ -74,6 +74,8 @@ export class Runner {
     } else if (agent.adapter) {
       throw new Trouble(`${agent.name} could not start: the program "${agent.id}" was not found on PATH.`)
     }
+    // The SDK is large, and a host that runs no agent has no need of it.
+    const { Session } = await import('./session.ts')
     signal.throwIfAborted()
     const child = await (this.#launching = launch(agent, chat.folder))
     const { mark } = child

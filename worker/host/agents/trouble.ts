@@ -1,4 +1,4 @@
-import { RequestError } from '@agentclientprotocol/sdk/unstable'
+import type { RequestError } from '@agentclientprotocol/sdk/unstable'
 import { messageOf } from '../../../db/sql.ts'
 import type { Agent } from './catalog.ts'
 
@@ -12,12 +12,16 @@ export class Trouble extends Error {
   }
 }
 
-export const needsLogin = (error: unknown) => error instanceof RequestError && error.code === -32000
+/** An error that the agent sent. Known by its shape, so that this file does not load the SDK. */
+const isReply = (error: unknown): error is RequestError =>
+  error instanceof Error && error.name === 'RequestError'
+
+export const needsLogin = (error: unknown) => isReply(error) && error.code === -32000
 
 /** Says what went wrong with an agent, and what to do where that is known. */
 export function explain(agent: Agent, error: unknown): string {
   if (needsLogin(error)) return `${agent.name} is not logged in. ${agent.login}, then resume.`
-  if (!(error instanceof RequestError)) return messageOf(error)
+  if (!isReply(error)) return messageOf(error)
   // The message is often only "Internal error", with the cause in the data.
   const { details, message } = Object(error.data) as { details?: unknown; message?: unknown }
   const cause = [details, message, error.data].find((each) => typeof each === 'string')
