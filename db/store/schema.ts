@@ -58,9 +58,14 @@ export const copied = `
   CREATE INDEX tombstones_seq ON tombstones (seq);
 `
 
+/** The format that a journal has now, which `FORMAT` may be behind or ahead of. */
+export function formatOf(sql: Sql): number {
+  return sql.all<{ user_version: number }>('PRAGMA user_version')[0]?.user_version ?? 0
+}
+
 /** Brings a journal up to date, a transaction for each step. One from a newer Wilco is left untouched. */
 export function migrate(sql: Sql, migrations: readonly string[]): 'current' | 'newer' {
-  const format = sql.all<{ user_version: number }>('PRAGMA user_version')[0]?.user_version ?? 0
+  const format = formatOf(sql)
   if (format > migrations.length) return 'newer'
   for (const [index, script] of migrations.entries()) {
     if (index >= format) transaction(sql, () => sql.exec(`${script}; PRAGMA user_version = ${index + 1}`))

@@ -4,6 +4,7 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { expect, onTestFinished } from 'vitest'
+import { drive } from './chat.ts'
 import { TestHost } from './host.ts'
 import { scriptedAgent, type ScriptedAgent } from './scripted-agent.ts'
 
@@ -17,14 +18,8 @@ export async function scriptedHost(settings: object = {}) {
   return { host: await host.start(), a, b }
 }
 
-export async function itemsOf(host: TestHost, chat: string, kind: string) {
-  const { items } = await host.get(`/chats/${chat}/items?limit=1000`)
-  return items.filter((item) => item.kind === kind)
-}
-
-export async function textsOf(host: TestHost, chat: string, kind: string): Promise<string[]> {
-  return (await itemsOf(host, chat, kind)).map((item) => item.text)
-}
+export const itemsOf = (host: TestHost, chat: string, kind: string) => drive(host, chat).items(kind)
+export const textsOf = (host: TestHost, chat: string, kind: string) => drive(host, chat).texts(kind)
 
 /** Waits until the chat has completed exactly this many turns. */
 export async function completed(host: TestHost, chat: string, turns: number) {
