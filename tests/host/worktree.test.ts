@@ -22,6 +22,7 @@ const messy = `
   rm -r folder; ln -s ../../../outside folder
   rm file; mkdir file; printf 'x' > file/inner
   git update-index --assume-unchanged quiet.txt; printf 'edited' > quiet.txt
+  git update-index --skip-worktree local.txt; printf 'edited' > local.txt
   mkdir -p 'deep/er'; printf '\\0\\377\\r\\n' > 'deep/er/-bin ary;$(x)'; chmod +x deep/er/*
   printf 'a' > "$(printf 'line\\nbreak \\303\\251')"
   git init -q nested; printf 'n' > nested/n.txt`
@@ -45,7 +46,7 @@ async function setUp() {
   sh(
     host.project,
     `git init -q; echo '* text=auto' > .gitattributes; echo '*.log' > .gitignore; mkdir folder ../outside
-     for name in both.txt moved.txt deleted.txt untracked-now.txt quiet.txt folder/kept file; do echo $name > $name; done
+     for name in both.txt moved.txt deleted.txt untracked-now.txt quiet.txt local.txt folder/kept file; do echo $name > $name; done
      echo mine > ../outside/kept; git add -A; git commit -qm first`,
   )
   const chat = drive(host, await host.createChat('shell', { worktree: true }))

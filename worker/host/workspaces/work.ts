@@ -22,8 +22,11 @@ const joined = (entries: string[]) => entries.map((entry) => `${entry}\0`).join(
 
 export async function survey(tree: string): Promise<Work> {
   const status = await gitList(tree, 'status', '--porcelain', '-z', '--untracked-files=all', '--no-renames')
-  // Git does not look at files marked assume-unchanged, so their edits are missing from the status.
-  const unwatched = (await gitList(tree, 'ls-files', '-v', '-z')).filter((line) => /^[a-z]/.test(line))
+  // The status misses edits to files marked assume-unchanged or skip-worktree. A sparse checkout also marks
+  // the files that it leaves out, and those are not deleted.
+  const unwatched = (await gitList(tree, 'ls-files', '-v', '-z')).filter((line) =>
+    /^s/i.test(line) ? existsSync(inside(tree, line.slice(2))) : /^[a-z]/.test(line),
+  )
   const paths = new Set([
     ...status.map((line) => line.slice(3).replace(/\/$/, '')),
     ...unwatched.map((line) => line.slice(2)),
