@@ -21,6 +21,8 @@ test('an outside agent is offered three tools, and gets the answer from ask_pers
   await answerAsk(host, await onlyQuestion(host), 'Blue')
   expect(await call).toEqual({ text: 'Blue', failed: false })
   expect(await mcp.call('ask_person', { text: ' ' })).toMatchObject({ failed: true })
+  const mail = { to: await host.createChat('a'), text: 'Which port?', kind: 'question' }
+  expect((await mcp.call('send_mail', mail)).text).toContain('no reply will reach you')
 })
 
 test('a call that timed out, on either side, is repeated without a second question', async () => {

@@ -7,7 +7,7 @@ import { version } from '../version.ts'
 
 export interface McpOptions {
   client: Client
-  /** The chat whose agent this serves. It only marks the listing: the token alone decides who sends. */
+  /** The chat whose agent this serves. It only shapes the wording: the token alone decides who sends. */
   chat?: string
   /** Shorter than the minute after which most agents give up on a tool call. */
   waitMs: number
@@ -47,6 +47,9 @@ const sendMail = {
   }),
 }
 
+const noMailbox =
+  'You have no Wilco chat, so no reply will reach you: it shows in the receiving chat, for the person to read.'
+
 export function serveMcp({ client, chat, waitMs }: McpOptions): void {
   serveStdio(() => {
     const server = new McpServer({ name: 'wilco', version }, { capabilities: { tools: {} } })
@@ -70,7 +73,9 @@ export function serveMcp({ client, chat, waitMs }: McpOptions): void {
     server.registerTool('send_mail', sendMail, ({ key, ...mail }, { mcpReq: { signal } }) =>
       respond(async () => {
         const { id, replayed } = await client.command({ type: 'mail.send', ...mail }, { key, signal })
-        return replayed && key ? `Mail ${id} was sent before, and not sent again.` : `Sent as mail ${id}.`
+        const sent =
+          replayed && key ? `Mail ${id} was sent before, and not sent again.` : `Sent as mail ${id}.`
+        return chat ? sent : `${sent} ${noMailbox}`
       }),
     )
 
