@@ -25,7 +25,7 @@ export interface Call<Path = string, Who = Caller, Body = unknown, Query = unkno
 }
 
 /** A `Response` is sent as it is, a refusal as a problem, and anything else as JSON. */
-type Reply = object | Promise<object>
+type Reply<Answer> = Answer | Refusal | Promise<Answer | Refusal>
 
 interface Description {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'
@@ -38,6 +38,8 @@ interface Description {
   summary: string
   body?: z.ZodMiniType
   query?: z.ZodMiniType
+  /** What it answers with, at least. */
+  gives?: z.ZodMiniType
   /** What the handler checks for itself, for the OpenAPI document. */
   reads?: { body: z.ZodMiniType; headers?: z.ZodMiniType }
 }
@@ -54,13 +56,15 @@ export function route<
   Needs extends Route['scope'],
   Body = undefined,
   Query = Record<string, string | undefined>,
+  Answer extends object = object,
 >(
   declared: Description & {
     path: Path
     scope: Needs
     body?: z.ZodMiniType<Body>
     query?: z.ZodMiniType<Query>
-    handle: (call: Call<Path, Needs extends 'public' ? null : Caller, Body, Query>) => Reply
+    gives?: z.ZodMiniType<Answer>
+    handle: (call: Call<Path, Needs extends 'public' ? null : Caller, Body, Query>) => Reply<NoInfer<Answer>>
   },
 ): Route {
   const { handle, ...description } = declared

@@ -4,6 +4,7 @@ import { noSuchChat } from '../../../db/commands/questions.ts'
 import { refuse } from '../../../db/problem.ts'
 import { ChatState } from '../../../db/state.ts'
 import { route } from '../http/route.ts'
+import * as answers from './answers.ts'
 
 function summary({ row, working }: ChatState): ChatSummary {
   const { id, title, archived, agent, folder, channels } = row
@@ -36,6 +37,7 @@ export const chatRoutes = [
     scope: 'read',
     runs: true,
     summary: 'List the chats',
+    gives: answers.chats,
     handle({ host }) {
       const { view } = host.journal
       return { chats: view.chats().map((row) => summary(new ChatState(view, row))) }
@@ -46,6 +48,7 @@ export const chatRoutes = [
     path: '/chats/:id',
     scope: 'read',
     summary: 'A chat with its turn, pause, waiting cards and answerable questions',
+    gives: answers.chat,
     handle({ host, params }) {
       const chat = host.journal.state(params.id)
       return chat ? detail(chat) : noSuchChat
@@ -56,6 +59,7 @@ export const chatRoutes = [
     path: '/chats/:id/items',
     scope: 'read',
     summary: "A chat's newest items, or those before an item; oldest first, at most 10,000",
+    gives: answers.items,
     query: z.object({
       before: z.optional(z.string()),
       limit: z.optional(z.string().check(z.regex(/^[1-9]\d*$/, 'must be a whole number above 0'))),

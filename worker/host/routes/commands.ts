@@ -5,6 +5,7 @@ import { refuse } from '../../../db/problem.ts'
 import { parseBatch, wireSchemas } from '../../../db/sync/wire.ts'
 import { prepare } from '../commands/prepare.ts'
 import { route } from '../http/route.ts'
+import * as answers from './answers.ts'
 
 export const commandRoutes = [
   route({
@@ -13,6 +14,7 @@ export const commandRoutes = [
     scope: 'execute',
     runs: true,
     summary: 'Act once under a key; a repeat gets the first answer. Some commands need a wider scope',
+    gives: answers.receipt,
     // The journal parses a command, after its receipt is looked up.
     body: z.unknown(),
     reads: {
@@ -49,6 +51,7 @@ export const commandRoutes = [
     path: '/receipts/:id',
     scope: 'read',
     summary: 'The stored answer to a command',
+    gives: answers.receipt,
     handle({ host, params: { id } }) {
       const receipt = host.journal.receipt(id) ?? refuse('not_found', 'No command with this id was accepted.')
       return receipt.ok ? { id, replayed: true, result: receipt.result } : receipt

@@ -5,6 +5,7 @@ import { route, type Route } from '../http/route.ts'
 import { describeProject } from '../projects.ts'
 import { version } from '../version.ts'
 import { accessRoutes } from './access.ts'
+import * as answers from './answers.ts'
 import { chatRoutes } from './chats.ts'
 import { commandRoutes } from './commands.ts'
 import { imageRoutes } from './images.ts'
@@ -36,6 +37,7 @@ export function allRoutes(ofFeatures: Route[]): Route[] {
       path: '/capabilities',
       scope: 'public',
       summary: "The host's version, features and commands",
+      gives: answers.capabilities,
       handle: () => capabilities,
     }),
     route({

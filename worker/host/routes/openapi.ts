@@ -10,6 +10,8 @@ function describe(schema: z.ZodMiniType) {
   return described
 }
 
+const asJson = (schema: z.ZodMiniType) => ({ 'application/json': { schema: describe(schema) } })
+
 function parameters(place: 'query' | 'header', schema?: z.ZodMiniType) {
   const { properties = {}, required = [] } = schema ? describe(schema) : {}
   return Object.entries(properties).map(([name, schema]) => ({
@@ -37,8 +39,11 @@ function operation(route: Route) {
       ...parameters('query', route.query),
       ...parameters('header', route.reads?.headers),
     ],
-    requestBody: body && { required: true, content: { 'application/json': { schema: describe(body) } } },
-    responses: { 200: { description: 'Done' }, default: { $ref: '#/components/responses/Problem' } },
+    requestBody: body && { required: true, content: asJson(body) },
+    responses: {
+      200: { description: 'Done', content: route.gives && asJson(route.gives) },
+      default: { $ref: '#/components/responses/Problem' },
+    },
   }
 }
 

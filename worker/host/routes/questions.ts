@@ -5,6 +5,7 @@ import { refuse } from '../../../db/problem.ts'
 import type { Question } from '../../../db/rows.ts'
 import { allOpenQuestions } from '../../../db/store/view.ts'
 import { route } from '../http/route.ts'
+import * as answers from './answers.ts'
 
 const longestWaitSeconds = 300
 
@@ -45,6 +46,7 @@ export const questionRoutes = [
     path: '/questions',
     scope: 'read',
     summary: 'Every question that can be answered, oldest first',
+    gives: answers.questions,
     handle: ({ host: { sql, journal } }) => ({
       questions: allOpenQuestions(sql).filter((question) => isAnswerable(journal, question)),
     }),
@@ -55,6 +57,7 @@ export const questionRoutes = [
     scope: 'read',
     runs: true,
     summary: `A question with its state and answer. Waits up to "wait" seconds (at most ${longestWaitSeconds}) for it to close`,
+    gives: answers.question,
     query: z.object({
       wait: z.optional(z.string().check(z.regex(/^\d+(\.\d+)?$/, 'must be a number of seconds'))),
     }),

@@ -1,0 +1,53 @@
+import * as z from 'zod/mini'
+
+// What programs may rely on in an answer. A route's handler must return at least this, or it does not compile.
+
+const id = z.string()
+const anyObject: z.ZodMiniType<object> = z.looseObject({})
+
+export const capabilities = z.object({
+  version: z.string(),
+  features: z.array(z.string()),
+  commands: z.array(z.string()),
+})
+
+export const receipt = z.object({ id, replayed: z.boolean(), result: anyObject })
+
+export const question = z.object({
+  id,
+  chat: z.nullable(id),
+  revision: z.int(),
+  kind: z.enum(['permission', 'form']),
+  title: z.string(),
+  options: z.optional(z.array(z.object({ id, kind: z.string(), label: z.string() }))),
+  fields: z.optional(z.array(z.object({ id, type: z.string(), label: z.string(), required: z.boolean() }))),
+  state: z.enum(['open', 'answered', 'cancelled']),
+  answer: z.nullable(z.object({ option: z.optional(id), fields: z.optional(anyObject) })),
+  by: z.nullable(z.string()),
+})
+
+export const questions = z.object({ questions: z.array(question) })
+
+const summary = z.object({
+  id,
+  title: z.string(),
+  agent: z.string(),
+  folder: z.string(),
+  working: z.boolean(),
+  archived: z.boolean(),
+  channels: z.array(z.string()),
+})
+
+export const chats = z.object({ chats: z.array(summary) })
+
+export const chat = z.extend(summary, {
+  epoch: id,
+  turn: z.nullable(id),
+  pause: z.nullable(z.object({ id, reason: z.string() })),
+  cards: z.array(z.object({ id, text: z.string(), version: id, held: z.boolean() })),
+  questions: z.array(question),
+})
+
+export const items = z.object({
+  items: z.array(z.object({ id, kind: z.string(), state: z.string(), text: z.string() })),
+})
