@@ -19,8 +19,9 @@ function cardOf(chat: ChatState, id: string): Card | undefined {
   return card?.chat === chat.id ? card : undefined
 }
 
-function isOtherVersion(card: Card, version: string | undefined): boolean {
-  return (version ?? card.version) !== card.version
+/** A program that acts on whatever is there leaves the version out, or names `*`, which no id can be. */
+function isOtherVersion(card: Card, version = '*'): boolean {
+  return version !== '*' && version !== card.version
 }
 
 export function edit(

@@ -80,8 +80,19 @@ test('a key that was used for another answer is a conflict', async () => {
   expect(await wilco(host, 'questions')).toContain('$ make')
   await wilco(host, 'answer', id, 'deny', '--note', 'Use ninja', '--key', 'k')
   expect((await host.cli(['answer', id, 'allow', '--key', 'k'])).stderr).toContain('id_conflict')
+  expect((await host.cli(['answer', 'another', 'deny', '--key', 'k'])).stderr).toContain('not_found')
   await completed(host, chat, 2)
   expect([a.answers(), a.prompts()]).toEqual([['deny'], ['permit make', 'Use ninja']])
+})
+
+test('a key that was used to edit another card is a conflict', async () => {
+  const { host, chat } = await withChat('hang')
+  for (const id of ['one', 'two']) await host.ok({ type: 'message.send', chat, text: id }, { id })
+  await wilco(host, 'card', 'edit', chat, 'one', 'uno', '--key', 'k')
+  expect((await host.cli(['card', 'edit', chat, 'two', 'dos', '--key', 'k'])).stderr).toContain('id_conflict')
+  expect((await host.cli(['card', 'edit', chat, 'one', 'ein', '--if-version', 'one'])).stderr).toContain(
+    'stale',
+  )
 })
 
 test('a form is answered by label or by field, or dismissed', async () => {

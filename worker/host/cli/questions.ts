@@ -1,6 +1,5 @@
 import type { Command as Program } from 'commander'
-import { unlessMissing } from '../client/errors.ts'
-import type { Results } from '../client/index.ts'
+import { hasCode, type Results } from '../client/index.ts'
 import { toAnswer } from './answer.ts'
 import { describeQuestion } from './describe.ts'
 import * as kit from './kit.ts'
@@ -50,16 +49,15 @@ async function answer(id: string, words: string[], options: AnswerOptions): Prom
   const client = kit.connect(options)
   const describe = (result: Results['question.answer']) => `Answered by ${result.by}.`
 
-  const earlier = key === undefined ? null : await client.receipt(key)
-  if (earlier && ('answer' in earlier.result || 'erased' in earlier.result)) {
-    const result = earlier.result as Results['question.answer']
-    const now = await client.question(id).catch(unlessMissing)
-    // Once the question is gone or rewritten, the first try's body cannot be built again.
-    if (!now || ('revision' in result && result.revision !== now.revision))
-      return kit.report(options, { ...earlier, result }, describe)
-  }
+  const question = await client.question(id).catch(async (error: unknown) => {
+    // A repeat still has its receipt when the question has gone with its chat.
+    const earlier = key !== undefined && hasCode(error, 'not_found') && (await client.receipt(key))
+    if (!earlier || !('erased' in earlier.result)) throw error
+    kit.report(options, earlier, () => '')
+  })
+  if (!question) return
 
-  const question = await client.question(id)
+  // Only an open question is rewritten, so a repeat builds the same command again.
   const revision = options.revision ?? question.revision
   const given = option === undefined ? toAnswer(question, { text, note, fields }) : { option, note }
   await kit.submit(options, { type: 'question.answer', question: id, revision, answer: given }, describe)

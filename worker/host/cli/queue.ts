@@ -1,7 +1,5 @@
 import type { Command as Program } from 'commander'
-import { unlessMissing } from '../client/errors.ts'
-import type { Results } from '../client/index.ts'
-import { action, connect, readText, report, submit, wholeNumber, type Options } from './kit.ts'
+import { action, readText, submit, wholeNumber, type Options } from './kit.ts'
 
 type Versioned = Options & { ifVersion?: string }
 
@@ -59,7 +57,14 @@ function addCardCommands(cards: Program): void {
   const versioned = (usage: string, description: string) =>
     action(cards, usage, description).option('--if-version <version>', 'refuse if it was edited since')
 
-  versioned('edit <chat> <card> [text...]', 'replace its text').action(edit)
+  versioned('edit <chat> <card> [text...]', 'replace its text').action(
+    async (chat: string, card: string, words: string[], options: Versioned) => {
+      const [text, version] = [await readText(words), options.ifVersion ?? '*']
+      await submit(options, { type: 'card.edit', chat, card, version, text }, (result) =>
+        result.changed ? 'Edited.' : 'It had this text already.',
+      )
+    },
+  )
 
   action(cards, 'move <chat> <card>', 'move it to the end, or before another card')
     .option('--before <card>', 'the card that it should come before')
@@ -91,23 +96,4 @@ function addCardCommands(cards: Program): void {
         result.delivery ? 'On its way.' : 'Moved to the front.',
       )
     })
-}
-
-async function edit(chat: string, card: string, words: string[], options: Versioned): Promise<void> {
-  const text = await readText(words)
-  const describe = (result: Results['card.edit']) =>
-    result.changed ? 'Edited.' : 'It had this text already.'
-  let version = options.ifVersion
-  if (version === undefined) {
-    const client = connect(options)
-    // Read before the receipt, so that an edit which lands in between is seen in the receipt.
-    const waiting = (await client.chat(chat).catch(unlessMissing))?.cards.find(({ id }) => id === card)
-    version = waiting?.version ?? card
-    const conflicts = waiting !== undefined && waiting.version === options.key && waiting.text !== text
-    // The version that the first try named is gone, so its body cannot be built again.
-    const earlier = options.key === undefined || conflicts ? null : await client.receipt(options.key)
-    if (earlier && ('version' in earlier.result || 'erased' in earlier.result))
-      return report(options, { ...earlier, result: earlier.result as Results['card.edit'] }, describe)
-  }
-  await submit(options, { type: 'card.edit', chat, card, version, text }, describe)
 }
