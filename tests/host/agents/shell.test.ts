@@ -36,6 +36,15 @@ test('it does not run a denied command', async () => {
   expect(existsSync(join(host.project, 'denied'))).toBe(false)
 })
 
+test('mail is offered as its bare text, and answered with the outcome', async () => {
+  const chat = drive(host, await host.createChat('shell'))
+  await host.ok({ type: 'mail.send', to: chat.id, text: 'echo hi' })
+  const question = await chat.question()
+  expect(question.tool.command).toBe('echo hi')
+  await chat.answer(question, { option: 'allow' })
+  await expect.poll(() => chat.texts('mail')).toEqual(['echo hi', 'Exit code 0.'])
+})
+
 test('Stop ends the command and what it started', async () => {
   const chat = await run('sleep 600 & echo $!; wait')
   await expect.poll(() => chat.texts('tool')).toEqual([expect.stringMatching(/^\d+\n$/)])

@@ -35,7 +35,8 @@ export function promptFor({ host, agent, abilities }: Link, chat: ChatState, del
   const hashes = cards.flatMap((card) => card.images)
   const images = abilities?.images ? hashes.flatMap((hash) => host.images.read(hash) ?? []) : []
   const recap = chat.row.recap && agent.ai && !delivery.steer ? recapOf(chat, delivery.turn) : undefined
-  const text = cards.map(promptOf).join('\n\n')
+  // To a shell, the ">" that quotes mail would empty the file that its first word names.
+  const text = cards.map((card) => (agent.ai ? promptOf(card) : card.text)).join('\n\n')
   const prompt: ContentBlock[] = [
     ...(recap ? [{ type: 'text', text: recap } as const] : []),
     ...images.map(
