@@ -3,6 +3,7 @@ import { createEffect, createMemo, For, Show } from 'solid-js'
 import { InstallHint } from '../install/hint.tsx'
 import { watchChats, watchInbox, watchOutbox, watchQuestion } from '../journal/index.ts'
 import { Entry } from '../outbox/entry.tsx'
+import { TappedQuestion } from '../push/tapped.tsx'
 import { QuestionCard } from '../questions/card.tsx'
 import { Leftovers } from '../questions/leftovers.tsx'
 import { Outcome } from '../questions/outcome.tsx'
@@ -37,6 +38,7 @@ export function InboxScreen() {
           </Show>
         )}
       </For>
+      <TappedQuestion shown={rows().map((row) => row.question.id)} />
       <Leftovers questions={questions()} />
       <For each={refused()} keyed={(entry) => entry.id}>
         {(entry) => <Entry entry={entry()} />}
