@@ -95,7 +95,7 @@ test.each(['allow', 'deny'])(
     await expect.poll(shown).toEqual(saying(/Already answered on Laptop/))
     await expect.poll(agent.answers).toEqual(['allow'])
     const opened = await scene.phone.openTab(`${scene.proxy.url}/${scene.mailbox.messages[0].link}`)
-    await opened.getByText(/on Laptop/).waitFor()
+    await opened.getByText(/Answered on Laptop/).waitFor()
   },
 )
 
