@@ -3,9 +3,25 @@ import { cpus } from 'node:os'
 import { commands } from './commands.ts'
 import type { Row } from './measure.ts'
 import { memory } from './memory.ts'
+import { open } from './open.ts'
+import { outbox } from './outbox.ts'
 import { receipts } from './receipts.ts'
+import { start } from './start.ts'
+import { stream } from './stream.ts'
+import { tap } from './tap.ts'
+import { visit } from './visit.ts'
 
-const benchmarks: Record<string, () => Promise<Row[]>> = { commands, receipts, memory }
+const benchmarks: Record<string, () => Promise<Row[]>> = {
+  visit,
+  start,
+  tap,
+  open,
+  outbox,
+  commands,
+  receipts,
+  stream,
+  memory,
+}
 
 const figure = (value: number) =>
   Number(value.toPrecision(3)).toLocaleString('en', { maximumFractionDigits: 4 })

@@ -5,6 +5,7 @@
  *   say TEXT            a reply; `\n` in TEXT is a line break. Adjacent steps add to one reply
  *   think TEXT          a thought
  *   stream N TEXT       TEXT, N times, a chunk each
+ *   recite FILE         the text of FILE, 100 characters a chunk
  *   tool TITLE          a finished tool call whose output is "ran TITLE"
  *   begin TITLE         a tool call that stays running
  *   output BYTES        a finished tool call with that much output, from "START" to "END"

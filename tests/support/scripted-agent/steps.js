@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
-import { closeSync, existsSync, writeSync } from 'node:fs'
+import { closeSync, existsSync, readFileSync, writeSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { setImmediate, setTimeout } from 'node:timers/promises'
 import { RequestError } from '@agentclientprotocol/sdk/unstable'
@@ -57,6 +57,10 @@ const steps = {
   async stream(turn, rest) {
     const [count, text] = split(rest)
     for (let sent = 0; sent < Number(count); sent++) await chunk(turn, 'agent_message_chunk', text)
+  },
+  async recite(turn, file) {
+    for (const text of readFileSync(resolve(folder, file), 'utf8').match(/.{1,100}/gs))
+      await chunk(turn, 'agent_message_chunk', text)
   },
   tool: (turn, title) => call(turn, { title, status: 'completed', content: output(`ran ${title}`) }),
   begin: (turn, title) => call(turn, { title, status: 'in_progress' }),

@@ -1,0 +1,116 @@
+// Runs in every page before the app does, so that times are taken inside the page and not over DevTools.
+{
+  const find = (selector) => document.querySelector(selector)
+  const last = (selector) => [...document.querySelectorAll(selector)].at(-1)
+
+  /** When `holds` became true and the page was laid out. */
+  const when = (holds) =>
+    new Promise((resolve) => {
+      const observer = new MutationObserver(() => {
+        if (!holds()) return
+        observer.disconnect()
+        document.body.getBoundingClientRect()
+        resolve(performance.now())
+      })
+      observer.observe(document, { subtree: true, childList: true, characterData: true })
+    })
+
+  /** Lets what the last step left behind finish, as it does between a person's taps. */
+  const rest = () => new Promise((resolve) => setTimeout(resolve, 60))
+
+  const chatShows = (text) => find('textarea') && find('.transcript-rows')?.textContent.includes(text)
+
+  // The app's port to its SharedWorker, which speaks Comlink.
+  let port
+  window.SharedWorker = new Proxy(SharedWorker, {
+    construct(Shared, args) {
+      const worker = new Shared(...args)
+      port = worker.port
+      return worker
+    },
+  })
+
+  const reply = (wanted) =>
+    new Promise((resolve) =>
+      port.addEventListener('message', function hear({ data }) {
+        if (!wanted(data)) return
+        port.removeEventListener('message', hear)
+        resolve({ value: data.value, at: performance.now() })
+      }),
+    )
+
+  async function askOwner(method, ...values) {
+    const id = crypto.randomUUID()
+    const argumentList = values.map((value) => ({ type: 'RAW', value }))
+    port.postMessage({ id, type: 'APPLY', path: [method], argumentList })
+    return (await reply((data) => data.id === id)).value
+  }
+
+  async function type(text) {
+    find('textarea').value = text
+    find('textarea').dispatchEvent(new InputEvent('input', { bubbles: true }))
+    await rest()
+  }
+
+  function tap(element) {
+    const start = performance.now()
+    element.click()
+    return start
+  }
+
+  window.stopwatch = {
+    askOwner,
+
+    /** From the navigation's start to a chat with its newest item, or to the bare page's rows. */
+    started: when(() => chatShows('The newest item') || find('body > ol > li:nth-child(50)')),
+
+    async open(chat) {
+      location.hash = '#/chats'
+      await when(() => find('.listing'))
+      await rest()
+      const shown = when(() => chatShows('The newest item'))
+      const start = tap(find(`.listing[href$="${chat}"]`))
+      return (await shown) - start
+    },
+
+    /** Sends a message with no network, and takes it back afterwards so that the outbox keeps its size. */
+    async send(text) {
+      await type(text)
+      const queue = () => find('.dock').textContent
+      const before = queue()
+      const [saved, shown] = [reply((data) => data.value?.answer), when(() => queue() !== before)]
+      const start = tap(find('[aria-label=Send]'))
+      const { value, at } = await saved
+      const times = { saved: at - start, shown: (await shown) - start }
+      await Promise.all([when(() => queue() === before), askOwner('takeBack', value.answer.id)])
+      await rest()
+      return times
+    },
+
+    async insert(text) {
+      await rest()
+      const start = performance.now()
+      await window.insert(text)
+      return performance.now() - start
+    },
+
+    /** From Send until the turn is over and the reply is drawn to its last words. */
+    async stream(script, lastWords) {
+      await type(script)
+      const drawn = when(() => !find('.stop') && last('.md-group')?.textContent.includes(lastWords))
+      const start = tap(find('[aria-label=Send]'))
+      return (await drawn) - start
+    },
+
+    /** Stages commands as a tab does, but all at once, and has the app take them into its outbox. */
+    async stage(commands) {
+      const done = (target, event) => new Promise((resolve) => target.addEventListener(event, resolve))
+      const { target } = await done(indexedDB.open('wilco:/:staging'), 'success')
+      const transaction = target.result.transaction('staged', 'readwrite')
+      for (const command of commands)
+        transaction.objectStore('staged').add({ id: crypto.randomUUID(), command })
+      await done(transaction, 'complete')
+      new BroadcastChannel('wilco:/:news').postMessage({ type: 'staged' })
+    },
+  }
+}
