@@ -61,8 +61,8 @@ test('the reader keeps their place while text streams and older history loads', 
   await idle(page)
   await frames(page)
   expect(await top(said(page, 'Reply 31'))).toBe(before)
-  await button(page, 'Jump to latest').click()
-  await expect.poll(() => inView(said(page, 'The end'))).toBe(true)
+  await send(page, 'more')
+  await expect.poll(() => inView(said(page, 'Heard: more'))).toBe(true)
 })
 
 test('what arrived while the chat was closed is marked as new, once', async () => {
