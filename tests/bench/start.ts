@@ -30,9 +30,9 @@ export function start(): Promise<Row[]> {
     const bare = await rig.openBare()
     const sides = [bare.url(), rig.link()].map((url) => () => timeStart(rig.phone, url))
     await bare.close()
-    // Chromium keeps a script's compiled code from its second run on.
-    await inTurns(2, ...sides)
-    const [baseline, value] = await inTurns(7, ...sides)
+    // Not counted: Chromium is still filling its cache of compiled code.
+    await inTurns(1, ...sides)
+    const [baseline, value] = await inTurns(5, ...sides)
     return [
       {
         measure: 'Warm start to a usable chat, host unreachable, 4× CPU throttle',
