@@ -19,6 +19,9 @@ export function open(
   const { agent, folder, conversation, terminal, archived } = chat.row
   if (terminal || (conversation && facts.inTerminals?.includes(conversation))) return inTerminal
   if (!chat.idle) return stillWorking
+  // The person's word that a run has ended is enough for a new run, but is no proof.
+  if (chat.latest?.state === 'ended' && !isProvenDead(chat.latest))
+    return refuse('busy', 'The chat’s last agent may still be running, so it keeps the conversation.')
   if (archived) return refuse('unavailable', 'This chat is archived. Restore it first.')
   if (!conversation)
     return refuse('unavailable', 'This chat has no conversation yet. Send it a message first.')
@@ -67,9 +70,12 @@ export function restorePane(
     ? 'Another terminal has it open.'
     : otherWriter(holder)
   if (reason) return accept({ verdict: 'refuse', reason }, remember(name, null))
+  const record = { agent, folder, conversation, version: id, process }
   return accept(
     { verdict: 'allow', agent, folder, conversation },
-    remember(name, { agent, folder, conversation, version: id, process }),
+    remember(name, record),
+    // The pane's record may be forgotten or replaced while this terminal still writes.
+    remember(`\nwriter of ${conversation}`, record),
     // Should the archived chat be restored meanwhile, its cards must wait for this terminal.
     holder ? patch('chats', holder.id, { terminal: { id, process, pane: name } }) : [],
   )

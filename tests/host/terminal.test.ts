@@ -3,7 +3,8 @@ import { once } from 'node:events'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { drive, isAlive } from '../support/chat.ts'
+import { markOf } from '../../worker/host/agents/process.ts'
+import { drive, inJournal, isAlive } from '../support/chat.ts'
 import { root, TestHost } from '../support/host.ts'
 import { scriptedAgent } from '../support/scripted-agent.ts'
 
@@ -141,6 +142,31 @@ test('T3 a conversation left behind by a clear may be resumed, by one terminal a
   wilco.stdin.end()
   await exited
   expect(await restore('left')).toEqual(resumed)
+})
+
+test('a resumed conversation keeps its one writer when its pane’s record is forgotten', async () => {
+  const { chat, open, visit, restore } = await setUp()
+  await visit(chat, 'left')
+  await visit(chat, 'right')
+  await chat.ok('chat.clear')
+  await open('--restore', '--pane', 'left')
+  // As when a split gives a new pane the address of the old one.
+  expect(await restore('left')).toEqual(notice('Another terminal'))
+  expect(await restore('right')).toEqual(notice('Another terminal'))
+})
+
+test('a run that was only declared ended keeps its conversation from a terminal', async () => {
+  const { host, agent, chat } = await setUp()
+  // It leads no group, so the host's signals miss it.
+  const survivor = spawn('sleep', ['600'], { stdio: 'ignore' })
+  onTestFinished(() => void survivor.kill())
+  await host.kill()
+  const mark = JSON.stringify(markOf(survivor.pid))
+  inJournal(host, (sql) => sql.run(`UPDATE runs SET data = json_set(data, '$.process', json(?))`, mark))
+  await host.start()
+  expect(await chat.ok('run.abandon', { run: 1 })).toEqual({ abandoned: true })
+  expect((await host.cli(['terminal', chat.id])).stderr).toContain('may still be running')
+  expect(agent.heard('terminal')).toEqual([])
 })
 
 test('an archived chat’s conversation may be resumed, and the restored chat waits for that terminal', async () => {

@@ -106,4 +106,14 @@ describe.each(drivers)('chats on %s', (_, open) => {
     }
     expect(texts()).toEqual(['go', 'ONE', 'go', 'TWO', 'go', 'THREE'])
   })
+
+  test('a message with an image is not taken for one typed in the terminal', () => {
+    chat.ok('message.send', { text: 'look', images: ['a'.repeat(64)] })
+    chat.turn('ONE')
+    chat.die()
+    chat.ok('terminal.close', { terminal: chat.ok('terminal.open', { process }).terminal })
+    const replay = { kind: 'user', state: 'accepted', text: '[image]look', card: null, images: [] } as const
+    chat.record((state, now) => historyRead(state, [replay], bench.journal.mintId(), now))
+    expect(texts()).toEqual(['look', 'ONE'])
+  })
 })

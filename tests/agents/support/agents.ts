@@ -83,7 +83,7 @@ export async function realAgents() {
     codex: {
       command: bin('codex-acp'),
       args: [],
-      terminal: [bin('codex'), 'resume', '{conversation}'],
+      terminal: [bin('codex'), 'resume', '--no-daemon', '{conversation}'],
       env: { ...base, MOCK_KEY: 'dummy', NO_BROWSER: '1' },
     },
     gemini: {

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { expect, onTestFinished, test } from 'vitest'
-import { markOf } from '../../../worker/host/agents/process.ts'
+import { markOf, signal } from '../../../worker/host/agents/process.ts'
 import { breakWrites, inJournal, isAlive, runsOf, scriptedChat } from '../../support/chat.ts'
 
 function bystander(detached: boolean) {
@@ -124,6 +125,30 @@ test('S9 a process that has reused the id is not mistaken for the run, and is no
   const { chat } = await crashWithMark({ ...markOf(stranger.pid), started: '1' })
   expect(await chat.states('turn')).toEqual(['interrupted'])
   expect(isAlive(stranger.pid)).toBe(true)
+})
+
+test('S9 a stranger’s group that bears the id and has lost its leader is not signalled', async () => {
+  const leader = spawn('sh', ['-c', 'sleep 600 & echo $!; read _'], { detached: true })
+  const mark = { ...markOf(leader.pid), started: '1' }
+  const stranger = Number(await once(leader.stdout, 'data'))
+  onTestFinished(() => signal(stranger, 'SIGTERM'))
+  leader.stdin.end()
+  await once(leader, 'exit')
+  const { chat } = await crashWithMark(mark)
+  expect(isAlive(stranger)).toBe(true)
+  expect(await chat.states('turn')).toEqual(['unverifiable'])
+})
+
+test('S8 what a run left in its group is ended after a crash, though the agent itself has gone', async () => {
+  const { host, agent, chat } = await scriptedChat({ stubborn: true })
+  await chat.send('spawn\nsay working\nhang')
+  await expect.poll(chat.texts).toEqual(['working'])
+  await host.kill()
+  process.kill(agent.pids()[0], 'SIGKILL')
+  await expect.poll(() => isAlive(agent.pids()[0])).toBe(false)
+  await host.start()
+  expect(isAlive(agent.heard('child')[0].params)).toBe(false)
+  expect(await chat.states('turn')).toEqual(['interrupted'])
 })
 
 test('a message that got no reply before the death is unconfirmed, and two deaths in a row pause the queue', async () => {

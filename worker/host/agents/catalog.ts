@@ -72,7 +72,8 @@ const known: Record<string, Known> = {
     name: 'Codex',
     args: [],
     adapter: { name: '@agentclientprotocol/codex-acp', version: '2.13.0', program: 'codex-acp' },
-    terminal: ['codex', 'resume', '{conversation}'],
+    // Its background server would keep the conversation, and its lock, after the terminal has exited.
+    terminal: ['codex', 'resume', '--no-daemon', '{conversation}'],
     askingModes: ['read-only'],
     login: 'codex login',
   },

@@ -18,7 +18,7 @@ const visitMs = 180_000
 const mostConversations = 1000
 /** What agents add to their own history in the person's name. */
 const unsaid =
-  /^\s*(\[Request interrupted|<(command-(name|message)|local-command-\w+|environment_context|turn_aborted|system-reminder|task-notification|session_context)>)/
+  /^\s*(\[Request interrupted|<(command-(name|message)|local-command-\w+|bash-std(out|err)|environment_context|turn_aborted|system-reminder|task-notification|session_context)>)/
 
 /** Waits until a replay has ended. Gemini CLI goes on with it after it has answered `session/load`. */
 export async function quiet(heard: () => number): Promise<void> {
@@ -118,7 +118,8 @@ export async function readConversation(
       message = { item, id: update.messageId }
       report(item)
     }
-    message.item.text += textOf(update.content)
+    // Claude Code wraps a shell command that was typed after "!".
+    message.item.text += textOf(update.content).replace(/^<bash-input>(.*)<\/bash-input>$/s, '!$1')
   }
 
   await visit(agent, folder, signal, replay, async (connection, { load }) => {

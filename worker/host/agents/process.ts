@@ -18,6 +18,8 @@ export interface Processes {
   boot(): string
   find(pid: number): Entry | undefined
   all(): Entry[]
+  /** The NAME=value words that it was started with. */
+  environment(pid: number): string[]
 }
 
 export function linux(root = '/proc'): Processes {
@@ -40,6 +42,7 @@ export function linux(root = '/proc'): Processes {
     boot: () => readFileSync(join(root, 'sys/kernel/random/boot_id'), 'utf8').trim(),
     find,
     all: () => readdirSync(root).flatMap((name) => (/^\d+$/.test(name) && find(Number(name))) || []),
+    environment: (pid) => readFileSync(join(root, String(pid), 'environ'), 'utf8').split('\0'),
   }
 }
 
@@ -63,6 +66,7 @@ export function macos(run = print): Processes {
     boot: () => run('/usr/sbin/sysctl', ['-n', 'kern.bootsessionuuid']).trim(),
     find: (pid) => all().find((entry) => entry.pid === pid),
     all,
+    environment: (pid) => run('/bin/ps', ['-wwE', '-o', 'command=', '-p', String(pid)]).split(/\s/),
   }
 }
 
@@ -125,6 +129,26 @@ export function probe(mark: ProcessMark, processes = system): Probe {
     return processes.all().some((entry) => entry.group === mark.pid && !entry.zombie) ? 'alive' : 'gone'
   } catch {
     return 'unknown'
+  }
+}
+
+/**
+ * Whether a group is surely the one that a run led. Once its leader has gone, its id alone does not say so:
+ * a stranger may have had that id since, and left children too. Only the run's own inherit WILCO_RUN.
+ */
+export function isGroupOf(run: string, mark: ProcessMark, processes = system): boolean {
+  function inherits(pid: number): boolean {
+    try {
+      return processes.environment(pid).includes(`WILCO_RUN=${run}`)
+    } catch {
+      return false
+    }
+  }
+  try {
+    if (processes.find(mark.pid)?.started === mark.started) return true
+    return processes.all().some(({ pid, group }) => group === mark.pid && inherits(pid))
+  } catch {
+    return false
   }
 }
 

@@ -77,7 +77,8 @@ export class Runner {
     // The SDK is large, and a host that runs no agent has no need of it.
     const { Session } = await import('./session.ts')
     signal.throwIfAborted()
-    const child = await (this.#launching = launch(agent, chat.folder))
+    const env = { ...agent.env, WILCO_RUN: run.id }
+    const child = await (this.#launching = launch({ ...agent, env }, chat.folder))
     const { mark } = child
     if (mark) await this.#recorder.now((now) => runUpdated(now, run.fence, { process: mark }))
     else if (!(await within(1000, child.exited)))

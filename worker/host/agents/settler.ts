@@ -3,13 +3,19 @@ import type { RunEnd } from '../../../db/runs/settle.ts'
 import { messageOf } from '../../../db/sql.ts'
 import { unprovenRuns } from '../../../db/store/view.ts'
 import type { Host } from '../host.ts'
-import { endGroup, probe, type Probe } from './process.ts'
+import { endGroup, isGroupOf, probe, type Probe } from './process.ts'
 import type { Recorder } from './recorder.ts'
 import { backOff } from './retry.ts'
 
 export function proofOf(found: Probe, gone: 'exit' | 'probe' = 'probe'): RunEnd['proof'] {
   if (found === 'rebooted') return 'reboot'
   return found === 'gone' ? gone : null
+}
+
+async function endSurvivor({ id, process }: Run): Promise<Probe> {
+  // A run with no mark was never sent anything, so it cannot be writing.
+  if (!process) return 'gone'
+  return isGroupOf(id, process) ? endGroup(process) : probe(process)
 }
 
 /** Sees each ended run through: saves its settlement, however often that fails, and then waits for proof. */
@@ -24,8 +30,7 @@ export class Settler {
     const { journal } = this.host
     await Promise.all(
       unprovenRuns(journal.sql).map(async (run) => {
-        // A run with no mark was never sent anything, so it cannot be writing.
-        const proof = run.process ? proofOf(await endGroup(run.process)) : 'probe'
+        const proof = proofOf(await endSurvivor(run))
         const signs = journal.view.items(run.chat, 50).filter(({ fence }) => fence === run.fence)
         const at = Math.max(run.startedAt, ...signs.map((item) => item.endedAt ?? item.at))
         this.settle(run, { proof, at, restart: true })

@@ -8,15 +8,22 @@ import { agentOf, conversationsRoute } from './conversations.ts'
 import { mayLive } from './facts.ts'
 import { terminalRoutes } from './routes.ts'
 
-async function readHistory(host: Host, { id, row }: ChatState, conversation: string): Promise<void> {
+async function readHistory(
+  host: Host,
+  { id, row }: ChatState,
+  conversation: string,
+  signal: AbortSignal,
+): Promise<void> {
   const { journal } = host
   const read = await import('../agents/history.ts')
     .then(({ readConversation }) => {
       const agent = agentOf(host, row.agent)
       if (!agent) throw new Error(`This host has no agent "${row.agent}".`)
-      return readConversation(agent, row.folder, conversation)
+      return readConversation(agent, row.folder, conversation, signal)
     })
     .catch((error: unknown) => ({ failure: messageOf(error) }))
+  // The next start reads it again.
+  if (signal.aborted) return
   journal.record(id, (chat, now) =>
     chat.row.conversation === conversation ? historyRead(chat, read, journal.mintId(), now) : [],
   )
@@ -27,12 +34,15 @@ export function startTerminals(host: Host): Feature {
   const { journal } = host
   const owners = new Set(journal.view.chats().flatMap((chat) => (chat.terminal ? [chat.id] : [])))
 
+  const closing = new AbortController()
   const chores = startChores(host, (chat) => {
     const { terminal, importing, conversation, archived, worktree } = chat.row
     // Reading opens the conversation in its folder, so it waits its turn like any other writer.
     const free =
       !terminal && !archived && chat.latest?.proof !== null && (worktree?.state ?? 'ready') === 'ready'
-    return importing && conversation && free ? () => readHistory(host, chat, conversation) : null
+    return importing && conversation && free
+      ? () => readHistory(host, chat, conversation, closing.signal)
+      : null
   })
 
   function sweep(): void {
@@ -58,6 +68,7 @@ export function startTerminals(host: Host): Feature {
   return {
     routes: [conversationsRoute, ...terminalRoutes(chores)],
     close() {
+      closing.abort()
       stop()
       clearInterval(timer)
       return chores.close()
