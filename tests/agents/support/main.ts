@@ -1,11 +1,12 @@
 // Runs the real-agent suite, where the system allows it in a network that has nothing but loopback.
 import { spawnSync } from 'node:child_process'
-import { findChromium } from '../../browser/support/programs.ts'
+import { findChromium, findTmux } from '../../browser/support/programs.ts'
 import { installAgents } from './install.ts'
 
-// Both may have to download something.
+// Each may have to download something.
 installAgents()
 findChromium()
+findTmux()
 
 const isolate = [
   'unshare',

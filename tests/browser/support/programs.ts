@@ -53,3 +53,9 @@ export function findFirefox() {
   if (!path) throw new Error('Firefox was not found. Install it, or set WILCO_FIREFOX to its program.')
   return path
 }
+
+export function findTmux() {
+  const path = onPath('tmux') ?? installWithApt('tmux')
+  if (!path) throw new Error('tmux was not found. Install it.')
+  return path
+}
