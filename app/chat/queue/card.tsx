@@ -43,7 +43,7 @@ export function CardRow(props: CardProps) {
     if (!(await save({ type: 'card.delete', chat, card, version }))) return
     toast('Removed from the queue', {
       label: 'Undo',
-      onSelect: () => save({ type: 'card.restore', chat, card, seen: seen(view()) }),
+      onSelect: () => save({ type: 'card.restore', chat, card, version, seen: seen(view()) }),
     })
   }
 
