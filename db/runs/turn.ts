@@ -75,14 +75,16 @@ export function turnEnded(chat: ChatState, id: string, end: TurnEnd, now: number
   // A written steer stays: only its own reply can say whether it was in time.
   const done = chat.row.deliveries.filter((delivery) => !delivery.steer || delivery.state === 'pending')
   const taken = (delivery: (typeof done)[number]) => delivery.state === 'written' && !failed
+  // An error after a cancel may answer the cancel or reject the prompt, so it proves neither.
+  const mark = end.state === 'failed' ? 'unconfirmed' : 'accepted'
   return [
     ...(failed ? startPause(chat, { id: `${id}~failed`, reason: 'failed', detail: reason }) : []),
     ...(state === 'completed' ? replies(chat, turn, now) : []),
     forget(chat, done),
     ...done.flatMap((delivery) =>
-      taken(delivery) ? markMessages(delivery, 'accepted') : returnCards(chat, delivery, failed),
+      taken(delivery) ? markMessages(delivery, mark) : returnCards(chat, delivery, failed),
     ),
-    patch('chats', chat.id, { deaths: 0, ...(done.some(taken) && { recap: false }) }),
+    patch('chats', chat.id, { deaths: 0, ...(mark === 'accepted' && done.some(taken) && { recap: false }) }),
     ...finish(chat, turn, state, now, { text: reason, usage: end.usage }),
   ]
 }

@@ -207,6 +207,16 @@ describe.each(drivers)('the queue on %s', (_, open) => {
     expect([chat.drain(), chat.queue, heard()]).toEqual([false, ['[c]', '[b]'], ['a']])
   })
 
+  test.each(['turn.stop', 'card.sendNow'])(
+    'an error as the only reply after %s leaves the message unconfirmed',
+    (type) => {
+      chat.send('a', 'b').write()
+      chat.ok(type, type === 'card.sendNow' ? { card: 'b' } : {})
+      chat.end({ state: 'failed', reason: 'Not logged in.' })
+      expect(chat.items('user')).toMatchObject([{ text: 'a', state: 'unconfirmed' }])
+    },
+  )
+
   test('Stop takes back a card that was not yet written', () => {
     chat.send('a', 'b').drain()
     const { id } = chat.state.turn!
@@ -273,6 +283,15 @@ describe.each(drivers)('the queue on %s', (_, open) => {
     chat.send('a', 'b').ok('card.delete', { card: 'b' })
     chat.send('c').ok('card.restore', { card: 'b' })
     expect(chat.queue).toEqual(['a', 'b', 'c'])
+  })
+
+  test('a late undo does not bring back text that was edited and deleted elsewhere', () => {
+    chat.send('a').ok('card.edit', { card: 'a', version: 'a', text: 'unseen' })
+    chat.ok('card.delete', { card: 'a' })
+    expect([chat.refused('card.restore', { card: 'a', version: 'a' }).code, chat.queue]).toEqual([
+      'stale',
+      [],
+    ])
   })
 
   test('a full queue refuses by name', () => {
