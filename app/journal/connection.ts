@@ -31,6 +31,7 @@ const loans = new Set<Loan>()
 let loan: Loan | null = null
 let shared: Remote<Owner> | null = null
 let attempt = new AbortController()
+let deadLife: string | null = null
 let outdated = false
 let failures = 0
 
@@ -64,8 +65,14 @@ function connect(): void {
   const timer = hasSharedWorker ? setTimeout(() => signal.aborted || connect(), RETRY_MS) : undefined
   void remote.hello().then(({ life, status }) => {
     if (signal.aborted) return
+    // Clearing the site's data leaves a SharedWorker running with no locks and no network.
+    if (life === deadLife) return void remote.quit()
     clearTimeout(timer)
-    onDeath(life, reconnect, signal)
+    const died = () => {
+      deadLife = life
+      reconnect()
+    }
+    onDeath(life, died, signal)
     owner.attach(remote)
     if (hasSharedWorker) loan?.offer((shared = remote))
     hear({ type: 'status', status })

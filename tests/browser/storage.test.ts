@@ -99,19 +99,20 @@ test('an evicted journal comes back from the host and from staging, with no new 
   expect(agent.prompts()).toEqual(['history', 'unsent'])
 })
 
-test('when all storage is evicted the app asks to be paired, and then has its chats again', async () => {
-  const { host, proxy, phone, page, url } = await leaveWithUnsent()
-  await devtools(page, 'Storage.clearDataForOrigin', { storageTypes: 'all' })
-  // A browser evicts only a site that is not running.
-  await phone.quit()
-  await phone.launch()
-  proxy.restore()
-  await phone.page.goto(url)
-  await phone.page.getByRole('heading', { name: 'Pair with your computer' }).waitFor()
-  await phone.pair(await host.pairingLink(proxy.url))
-  await phone.page.goto(url)
-  await phone.page.getByText('Heard: history').waitFor()
-})
+test.each(['evicted', 'cleared under a running SharedWorker'])(
+  'when all storage is %s the app asks to be paired, and then has its chats again',
+  async (how) => {
+    const { host, proxy, phone, page, url } = await leaveWithUnsent()
+    await devtools(page, 'Storage.clearDataForOrigin', { storageTypes: 'all' })
+    if (how === 'evicted') await phone.quit().then(() => phone.launch())
+    proxy.restore()
+    await phone.page.goto(url)
+    await phone.page.getByRole('heading', { name: 'Pair with your computer' }).waitFor()
+    await phone.pair(await host.pairingLink(proxy.url))
+    await phone.page.goto(url)
+    await phone.page.getByText('Heard: history').waitFor()
+  },
+)
 
 test('with storage full a send says so and keeps its text, and works once there is room', async () => {
   const { host, proxy, page, openChat } = await startScene()

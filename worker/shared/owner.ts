@@ -40,6 +40,10 @@ export class Owner {
     return { life: await this.#life, status: this.#status }
   }
 
+  quit(): void {
+    close()
+  }
+
   lend(port: MessagePort, life: string): void {
     if (!this.#storage.borrow(port, life)) return
     // The last lender may have committed something and died before it could say so.
