@@ -92,6 +92,10 @@ test('an evicted journal comes back from the host and from staging, with no new 
   expect(
     await page.evaluate(async () => Array.fromAsync((await navigator.storage.getDirectory()).keys())),
   ).toEqual([])
+  await page.goto(`${proxy.url}/#/outbox`)
+  await page.getByRole('article').filter({ hasText: 'unsent' }).waitFor()
+  // Only the lost journal knew whether it had left the phone.
+  expect(await button(page, 'Take back').count()).toBe(0)
   await page.goto(url)
   proxy.restore()
   await page.getByText('Heard: history').waitFor()

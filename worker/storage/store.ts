@@ -28,7 +28,9 @@ export class Store implements JournalStore {
     let submitted: Submitted[] = []
     const outcome = await this.#run((journal) => {
       submitted = []
-      for (const { id, command, left } of entries) submitted.push(journal.submit(id, command, left))
+      // A journal that has never synced may replace one that had already sent these.
+      const unsure = !journal.newer && journal.progress().cursor === null
+      for (const { id, command, left } of entries) submitted.push(journal.submit(id, command, left || unsure))
     })
     return { ...outcome, submitted }
   }
