@@ -2,6 +2,7 @@ import type { Result } from '../commands/schemas.ts'
 import { isRetryable } from '../problem.ts'
 import type { Sql } from '../sql.ts'
 import { sqlView } from '../store/view.ts'
+import { unabridged } from '../sync/abridge.ts'
 import { fits, isFirst, readCopy, saveHistory, savePage, unseen } from '../sync/copy.ts'
 import type { History, Page, Verdict } from '../sync/wire.ts'
 import { markAllRead } from './marks.ts'
@@ -45,7 +46,7 @@ function tallyPage(tally: Tally, page: Page): void {
 export function receivePage(sql: Sql, tally: Tally, whole: Page): boolean {
   const before = readCopy(sql)
   if (!fits(whole, before.cursor)) return false
-  const page = unseen(whole, before.cursor)
+  const page = unabridged(sql, unseen(whole, before.cursor))
   const { ended } = savePage(sql, page, before)
   for (const { chat, first } of page.tombstones) if (first === null) eraseResults(sql, chat)
   for (const { id, hash, result } of page.receipts) {

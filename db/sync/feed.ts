@@ -3,16 +3,19 @@ import type { HostJournal, Request } from '../host/journal.ts'
 import { latestRequest } from '../host/outboxes.ts'
 import { newerJournal, refuse, type Refusal } from '../problem.ts'
 import { messageOf } from '../sql.ts'
+import { Abridger } from './abridge.ts'
 import { beginEra, isInPast, type Origin } from './eras.ts'
 import { makeHistory, makePage, pageBudget, type Source } from './pages.ts'
 import type { Budget } from './stamped.ts'
-import { WIRE, type Ask, type Batch, type BatchReply, type Cursor, type News, type Verdict } from './wire.ts'
+import { WIRE, type Ask, type Batch, type BatchReply, type News, type Verdict } from './wire.ts'
 
 /** One socket's side of the conversation. */
 export interface Follower {
   receive(ask: Ask): void
   close(): void
 }
+
+type Wanted = Omit<Extract<Ask, { type: 'next' }>, 'type'>
 
 export type FactsOf = (id: string) => Request['facts']
 
@@ -52,30 +55,35 @@ export class Feed {
   /** At most one page is ever on its way, so whatever happens meanwhile shares the next. */
   follow(caller: Caller, send: (news: News) => void): Follower {
     const journal = this.#journal
-    let asked: { cursor: Cursor | null } | null = null
+    const abridger = new Abridger()
+    let asked: Wanted | null = null
     let toldEnded: string[] = []
 
     const tell = (make: () => News) => {
       const news = this.#guarded(make)
       send('ok' in news ? { type: 'problem', problem: news.problem } : news)
     }
-    const sendPage = (cursor: Cursor | null) => {
+    const sendPage = ({ cursor, keeps }: Wanted) => {
       asked = null
       toldEnded = [...journal.ended]
-      tell(() => ({ type: 'page', page: makePage(this.#source(), caller.id, cursor) }))
+      tell(() => {
+        const page = makePage(this.#source(), caller.id, cursor)
+        const abridged = abridger.abridge(page)
+        return { type: 'page', page: keeps ? abridged : page }
+      })
     }
     const sendIfNews = () => {
       if (!asked) return
       const { cursor } = asked
       const current = cursor?.era === this.#origin?.era && cursor?.seq === journal.head
-      if (!current || [...journal.ended].some((run) => !toldEnded.includes(run))) sendPage(cursor)
+      if (!current || [...journal.ended].some((run) => !toldEnded.includes(run))) sendPage(asked)
     }
     return {
       close: journal.onCommit(sendIfNews),
       receive: (ask) => {
         switch (ask.type) {
           case 'hello':
-            return sendPage(ask.cursor)
+            return sendPage(ask)
           case 'next':
             asked = ask
             return sendIfNews()

@@ -40,8 +40,8 @@ const batch = z.object({
 const ask = z.discriminatedUnion('type', [
   /** Always first. Answered at once with a page. */
   z.object({ type: z.literal('hello'), wire: z.literal(WIRE), token: name, cursor: z.nullable(cursor) }),
-  /** Answered with one page, as soon as there is news. */
-  z.object({ type: z.literal('next'), cursor: z.nullable(cursor) }),
+  /** Answered with one page, as soon as there is news. `keeps` says that the follower saves streamed text. */
+  z.object({ type: z.literal('next'), cursor: z.nullable(cursor), keeps: z.optional(z.boolean()) }),
   z.object({ type: z.literal('history'), gap }),
   z.object({ type: z.literal('ping') }),
 ])
@@ -55,6 +55,8 @@ export type Ask = z.infer<typeof ask>
 
 export interface Stamped<Row> {
   seq: number
+  /** This much of an item's text is left out, since the follower has it. */
+  kept?: number
   row: Row
 }
 
@@ -108,7 +110,7 @@ export type News =
 
 const problem = z.object({ code: z.enum(Object.keys(statusOf)), detail: z.string() })
 const stamped = <Shape extends z.core.$ZodLooseShape>(shape: Shape) =>
-  z.array(z.object({ seq: count, row: z.object(shape) }))
+  z.array(z.object({ seq: count, kept: z.optional(count), row: z.object(shape) }))
 const rows = stamped({ id: z.string() })
 const result = z.object({})
 

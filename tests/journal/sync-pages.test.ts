@@ -33,6 +33,30 @@ describe.each(drivers)('sync pages on %s', (_, open) => {
     expect(pair.journal.item(item)?.text).toBe('One two😀')
   })
 
+  test.each([true, false])(
+    'a finished reply is sent again only to a follower that keeps no text (keeps: %s)',
+    (keeps) => {
+      const { pair, chat, journal } = pairWithChat(open)
+      let wire = ''
+      const follower = pair.feed.follow(phone, (news) => (wire = JSON.stringify(news)))
+      const follow = () => {
+        follower.receive({ type: 'next', cursor: journal.progress().cursor, keeps })
+        journal.applyPage(JSON.parse(wire).page)
+        return journal.takeNotice()
+      }
+      chat.send('ask').begin()
+      const item = chat.report({ kind: 'assistant', state: 'streaming', text: 'One' })
+      follow()
+      chat.record((state) => textAppended(state, chat.fence, item, 3, ' two\ud83d'))
+      follow()
+      chat.record((state) => textAppended(state, chat.fence, item, 8, '\ude00 three'))
+      chat.end()
+      expect(follow()?.items.at(-1)).toMatchObject({ state: 'completed', text: 'One two😀 three' })
+      expect(wire.includes('One two')).toBe(!keeps)
+      expect(journal.items('chat').items).toEqual(chat.items())
+    },
+  )
+
   test('a reply larger than a page ends with its turn, and leaves no gap', () => {
     const { pair, chat, journal } = pairWithChat(open)
     chat.send('ask').turn('long '.repeat(200_000))

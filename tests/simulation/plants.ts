@@ -1,4 +1,5 @@
 import { transaction, type Value } from '../../db/sql.ts'
+import { unabridged } from '../../db/sync/abridge.ts'
 import { readCopy, savePage } from '../../db/sync/copy.ts'
 import type { Batch, BatchReply, Page } from '../../db/sync/wire.ts'
 import type { Law } from './checker.ts'
@@ -74,7 +75,7 @@ const cursorApart: Plant = {
         const cursorAlone: Page = { ...page, rows, chunks: [], tombstones: [] }
         const before = readCopy(sql)
         transaction(sql, () => savePage(sql, cursorAlone, before))
-        transaction(sql, () => savePage(sql, page, before))
+        transaction(sql, () => savePage(sql, unabridged(sql, page), before))
         return applyPage(page)
       }
     },

@@ -76,7 +76,7 @@ export class Follower {
       ? journal.applyPage(news.page)
       : journal.applyHistory(news.history))
     if (this.#connection !== connection) return
-    if (news.type === 'page') this.#ask(connection, { type: 'next', cursor })
+    if (news.type === 'page') this.#ask(connection, { type: 'next', cursor, keeps: true })
     else connection.backfilling = false
     if (!gap) this.#timeouts = 0
     else if (!connection.backfilling) {
