@@ -13,7 +13,7 @@ import { Sheet } from '../ui/sheet.tsx'
 const Scanner = lazy(async () => ({ default: (await import('./scanner.tsx')).Scanner }))
 
 /** The code in a pairing link, or undefined for any other text. */
-export function codeOfLink(text: string): string | undefined {
+function codeOfLink(text: string): string | undefined {
   return /#\/pair\/([\w-]+)/.exec(text)?.[1]
 }
 

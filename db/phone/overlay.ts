@@ -4,7 +4,7 @@ import type { View } from '../store/view.ts'
 import { isUnsettled } from '../store/write.ts'
 
 /** Predicted items come after every real one. */
-export const PREDICTED_FROM = 2 ** 52
+const PREDICTED_FROM = 2 ** 52
 
 interface Queue {
   cards: Map<string, Card>

@@ -2,7 +2,7 @@ import type { Sql } from '../../db/sql.ts'
 import type { World } from './world.ts'
 
 /** A fault that was put there on purpose. Any other exception is a bug. */
-export class Injected extends Error {}
+class Injected extends Error {}
 
 export function isInjected(error: unknown): boolean {
   return error instanceof Injected || (error instanceof Error && isInjected(error.cause))

@@ -9,7 +9,7 @@ import type { Reply } from '../../worker/shared/sync/ports.ts'
 import { faultyDisk } from './disk.ts'
 import { sha256, type World } from './world.ts'
 
-export const callerOf = (token: string): Caller => ({ id: token, name: `Name of ${token}`, scope: 'answer' })
+const callerOf = (token: string): Caller => ({ id: token, name: `Name of ${token}`, scope: 'answer' })
 
 const noAgent = refuse('unavailable', 'There is no such agent.')
 const facts: FactsOf = () => (command) =>

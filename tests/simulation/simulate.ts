@@ -10,7 +10,7 @@ import { Host, type HostOptions } from './host.ts'
 import { FORBIDDEN, Person, type Action } from './person.ts'
 import { noFaults, World, type Counts, type Fault } from './world.ts'
 
-export const ACTIONS = 100
+const ACTIONS = 100
 
 /** A way to plant a bug from outside. */
 export interface Plant {

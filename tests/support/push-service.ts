@@ -7,7 +7,7 @@ import type { PushMessage } from '../../worker/host/push/wire.ts'
 export const everything = { questions: true, failures: true, finished: true, hideText: false }
 
 /** One browser's end of a subscription. It decrypts by RFC 8291, sharing no code with the host. */
-export class Mailbox {
+class Mailbox {
   readonly messages: PushMessage[] = []
   /** What the service answers. Only 201 delivers. */
   status = 201

@@ -31,7 +31,7 @@ const config = z.strictObject({
 })
 
 export type Config = z.infer<typeof config>
-export type AgentConfig = z.infer<typeof agent>
+export type AgentConfig = z.input<typeof agent>
 
 /** A missing or empty file means the defaults. Any mistake is a Failure that names its line. */
 export function readConfig(data: string): Config {

@@ -120,5 +120,3 @@ export async function realAgents() {
     },
   }
 }
-
-export type RealAgents = Awaited<ReturnType<typeof realAgents>>

@@ -1,17 +1,9 @@
 import { accessSync, constants, statSync } from 'node:fs'
 import { delimiter, join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import type { AgentConfig } from '../config.ts'
 
-export interface AgentConfig {
-  command: string
-  args?: string[] | undefined
-  env?: Record<string, string> | undefined
-  terminal?: string[] | undefined
-  label?: string | undefined
-  askingMode?: string | undefined
-}
-
-export interface AgentsConfig {
+interface AgentsConfig {
   agents?: Record<string, AgentConfig> | undefined
 }
 

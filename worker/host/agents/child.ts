@@ -6,9 +6,9 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { stripVTControlCharacters } from 'node:util'
 import type { ProcessMark } from '../../../db/rows.ts'
 import { messageOf } from '../../../db/sql.ts'
+import { codeOf } from '../failure.ts'
 import type { Agent } from './catalog.ts'
 import { endGroup, markOf, straysOf, unsupported, type Probe } from './process.ts'
-
 import { Trouble } from './trouble.ts'
 
 const tailLength = 4000
@@ -113,7 +113,7 @@ export async function launch(
     if (spawned.pid === undefined) await once(spawned, 'spawn')
     return new Child(spawned)
   } catch (error) {
-    const missing = (error as NodeJS.ErrnoException).code === 'ENOENT'
+    const missing = codeOf(error) === 'ENOENT'
     throw new Trouble(
       missing
         ? `${name} could not start: the program "${command}" was not found. Install it, or correct config.json.`

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { ProcessMark } from '../../../db/rows.ts'
+import { codeOf } from '../failure.ts'
 
 interface Entry {
   pid: number
@@ -28,7 +29,7 @@ export function linux(root = '/proc'): Processes {
     try {
       stat = readFileSync(join(root, String(pid), 'stat'), 'utf8')
     } catch (error) {
-      if (['ENOENT', 'ESRCH'].includes((error as NodeJS.ErrnoException).code ?? '')) return undefined
+      if (['ENOENT', 'ESRCH'].includes(codeOf(error) ?? '')) return undefined
       throw error
     }
     // The name, in brackets, may itself hold spaces and brackets.

@@ -4,7 +4,7 @@ import { oneLine } from './output.ts'
 
 // Rows in words. Free text is indented, so that it cannot pass for one of Wilco's own lines.
 
-export function indent(text: string): string {
+function indent(text: string): string {
   return text.trimEnd().replace(/^(?=.)/gm, '  ')
 }
 

@@ -25,7 +25,7 @@ export function oneLine(text: string): string {
 }
 
 /** JSON that is safe for a terminal too: `stringify` leaves the controls above U+001F as they are. */
-export function toJson(value: unknown): string {
+function toJson(value: unknown): string {
   return JSON.stringify(value).replace(
     controls,
     (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`,

@@ -2,8 +2,8 @@ import { randomBytes, X509Certificate } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import * as z from 'zod/mini'
-import { Failure } from '../failure.ts'
-import { isMissing, writePrivate } from './choice.ts'
+import { writePrivate } from '../data.ts'
+import { codeOf, Failure } from '../failure.ts'
 
 const signed = z.object({ cert: z.string(), key: z.string() })
 const schema = z.object({ title: z.string(), names: z.array(z.string()), authority: signed, server: signed })
@@ -47,7 +47,7 @@ function read(file: string): Certificates | null {
   try {
     return schema.parse(JSON.parse(readFileSync(file, 'utf8')))
   } catch (cause) {
-    if (isMissing(cause)) return null
+    if (codeOf(cause) === 'ENOENT') return null
     const advice = 'Restore it, or delete it and trust the new certificate on each phone.'
     throw new Failure(`${file} cannot be read. ${advice}`)
   }

@@ -1,7 +1,9 @@
-import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import * as z from 'zod/mini'
 import { messageOf } from '../../../db/sql.ts'
+import { writePrivate } from '../data.ts'
+import { codeOf } from '../failure.ts'
 
 const schema = z.discriminatedUnion('way', [
   z.object({ way: z.literal('public'), url: z.string() }),
@@ -38,7 +40,7 @@ export function recall(data: string, warn: (line: string) => void): Choice | nul
   try {
     return schema.parse(JSON.parse(readFileSync(fileIn(data), 'utf8')))
   } catch (error) {
-    if (isMissing(error)) return null
+    if (codeOf(error) === 'ENOENT') return null
     const why = error instanceof z.core.$ZodError ? 'it names no way to reach the host' : messageOf(error)
     warn(`${fileIn(data)} is ignored: ${why}.`)
     return null
@@ -48,14 +50,4 @@ export function recall(data: string, warn: (line: string) => void): Choice | nul
 export function remember(data: string, choice: Choice | null): void {
   if (choice) writePrivate(fileIn(data), `${JSON.stringify(choice, null, 2)}\n`)
   else rmSync(fileIn(data), { force: true })
-}
-
-/** Replaces a file whole, for its owner's eyes only. */
-export function writePrivate(file: string, text: string): void {
-  writeFileSync(`${file}.new`, text, { mode: 0o600, flush: true })
-  renameSync(`${file}.new`, file)
-}
-
-export function isMissing(error: unknown): boolean {
-  return error instanceof Error && 'code' in error && error.code === 'ENOENT'
 }

@@ -72,7 +72,7 @@ function lanName(text: string): string {
   return isIPv4(name) || dotted.test(name) ? name : reject('Give an IPv4 address or a name like desk.local.')
 }
 
-function port(text: string): number {
+export function port(text: string): number {
   return /^\d+$/.test(text) && Number(text) < 65_536 ? Number(text) : reject('Give a number from 0 to 65535.')
 }
 

@@ -2,8 +2,8 @@ import { execFile } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import * as z from 'zod/mini'
 import { messageOf } from '../../../db/sql.ts'
-import { Failure } from '../failure.ts'
-import { type Choice, isMissing, type Route } from './choice.ts'
+import { codeOf, Failure } from '../failure.ts'
+import type { Choice, Route } from './choice.ts'
 
 /** The macOS app puts nothing on PATH. */
 const macApp = '/Applications/Tailscale.app/Contents/MacOS/Tailscale'
@@ -93,7 +93,7 @@ function tailscale(args: string[], relay?: (line: string) => void, program = 'ta
     const limits = { timeout: relay ? 300_000 : 20_000, maxBuffer: 64 * 1024 * 1024 }
     const child = execFile(program, args, limits, (error, stdout, stderr) => {
       if (!error) resolve(stdout)
-      else if (!isMissing(error)) {
+      else if (codeOf(error) !== 'ENOENT') {
         const why = error.killed ? 'it did not finish in time' : (stderr || stdout || error.message).trim()
         reject(new Failure(`"tailscale ${args.join(' ')}" failed: ${why}`))
       } else if (program !== macApp && existsSync(macApp)) resolve(tailscale(args, relay, macApp))

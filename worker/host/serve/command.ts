@@ -1,17 +1,12 @@
-import { InvalidArgumentError, type Command as Program } from 'commander'
+import type { Command as Program } from 'commander'
 import { collect, print, query, subcommand, type Options } from '../cli/kit.ts'
 import { dataFolder } from '../data.ts'
-import { addReachOptions, type ReachFlags } from '../reach/flags.ts'
+import { addReachOptions, port, type ReachFlags } from '../reach/flags.ts'
 
 export interface ServeFlags extends ReachFlags {
   data?: string
   port: number
   project?: string[]
-}
-
-function port(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) < 65_536) return Number(text)
-  throw new InvalidArgumentError('Give a number from 0 to 65535.')
 }
 
 export function addHostCommands(program: Program): void {

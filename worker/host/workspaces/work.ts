@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { lstat, mkdir, realpath, rename, rm } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
+import { codeOf } from '../failure.ts'
 import { git, gitBytes, gitList, maybeGit } from './git.ts'
 
 // A worktree's uncommitted work. Files are moved aside as they are, not put through git, whose line-ending
@@ -76,7 +77,7 @@ async function fileAt(tree: string, path: string): Promise<Buffer | null> {
     await lstat(file)
     return (await realpath(folder, 'buffer')).equals(folder) ? file : null
   } catch (error) {
-    if (['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '')) return null
+    if (['ENOENT', 'ENOTDIR'].includes(codeOf(error) ?? '')) return null
     throw error
   }
 }
