@@ -224,6 +224,25 @@ describe('the wire format', () => {
     })
   })
 
+  test('a batch with one field replaced by any JSON is refused or answered, and never fails', () => {
+    const { pair } = pairWithChat(drivers[0]![1])
+    const { cursor } = pair.ask({}).page!
+    const gap = { table: 'items', after: 0, before: [9, 9] }
+    let number = 1000
+    const fields =
+      'cursor cursor.seq cursor.era requests requests.0.id requests.0.body more page gap gap.after'
+    const property = fc.property(fc.constantFrom(...fields.split(' ')), fc.jsonValue(), (field, value) => {
+      const requests = [{ id: `any-${++number}`, body: { type: 'queue.resume', chat: 'chat' } }]
+      const batch = structuredClone({ wire: WIRE, number, cursor, requests, more: [], page: true, gap })
+      const path = field.split('.')
+      path.slice(0, -1).reduce((parent, key) => parent[key], batch)[path.at(-1)!] = value
+      const parsed = parseBatch(batch)
+      if (parsed.ok) expect(pair.ask(parsed.value)).not.toBeNull()
+      else expect(parsed.problem.detail).toContain(`"${path[0]}`)
+    })
+    fc.assert(property, { numRuns: 500 })
+  })
+
   test('no stray text passes for a message, or makes a parser throw', () => {
     const stray = fc.oneof(fc.string(), fc.json())
     fc.assert(fc.property(stray, (text) => !parseReply(text) && !parseNews(text) && !parseAsk(text).ok))
