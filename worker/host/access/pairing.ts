@@ -40,7 +40,7 @@ export class PairingCodes {
       this.#wrongTries.push(now)
       return refuse(
         'unauthorized',
-        'That code is wrong, used or over 10 minutes old. Get a new one with `wilco pair`.',
+        'That code is wrong, used or over 10 minutes old. Get a new one with "wilco pair".',
       )
     }
     const paired = pair()

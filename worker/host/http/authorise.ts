@@ -6,7 +6,7 @@ import type { Route } from './route.ts'
 
 export const unknownToken = refuse(
   'unauthorized',
-  'This token is wrong or was revoked. Pair again, or make one with `wilco token create`.',
+  'This token is wrong or was revoked. Pair again, or make one with "wilco token create".',
 )
 
 export function identify(host: Host, { headers }: IncomingMessage): Caller | null {
