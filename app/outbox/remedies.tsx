@@ -18,6 +18,7 @@ export function Remedies(props: { entry: OutboxEntry }) {
   const [writing, setWriting] = createSignal<string>()
   const replacement = newId()
 
+  const editsCard = () => props.entry.command.type === 'card.edit'
   const creates = () => ['chat.create', 'chat.import'].includes(props.entry.command.type)
   const dependants = () =>
     outbox()?.filter(
@@ -27,6 +28,10 @@ export function Remedies(props: { entry: OutboxEntry }) {
         other.id !== props.entry.id &&
         other.state === 'refused',
     ) ?? []
+  const editable = () =>
+    !answer() &&
+    !(view() && editsCard()) &&
+    (props.entry.text !== null || props.entry.command.type === 'chat.create')
   const nextTurn = () =>
     props.entry.command.type === 'turn.stop' && view()?.turn?.ending === null && view()?.turn
 
@@ -82,6 +87,11 @@ export function Remedies(props: { entry: OutboxEntry }) {
             </Button>
           )}
         </Show>
+        <Show when={view() && editsCard()}>
+          <Button variant="tonal" onClick={edit}>
+            Send as a message
+          </Button>
+        </Show>
         <Show when={props.entry.problem?.ignored}>
           <Button variant="danger" onClick={loseIgnored}>
             Archive and lose them
@@ -102,7 +112,7 @@ export function Remedies(props: { entry: OutboxEntry }) {
         <Show when={props.entry.state !== 'missed'}>
           <Button onClick={() => void tryAgain()}>Try again</Button>
         </Show>
-        <Show when={!answer() && (props.entry.text !== null || props.entry.command.type === 'chat.create')}>
+        <Show when={editable()}>
           <Button onClick={edit}>Edit</Button>
         </Show>
         <Button onClick={() => void drop()}>Discard</Button>

@@ -73,7 +73,7 @@ test('F22 an edit outlives the sending of its card, and can go as a new message'
   expect(followUps()).toEqual(['draft', 'better'])
 })
 
-test('F22 an offline edit that comes too late is shown in the chat with its text', async () => {
+test('F22 an offline edit that comes too late is shown with its text, and can go as a message', async () => {
   const { page, proxy, agent, followUps } = await startBusyChat('draft')
   await card(page, 'draft').getByText('Queued').waitFor()
   proxy.cut()
@@ -86,6 +86,10 @@ test('F22 an offline edit that comes too late is shown in the chat with its text
   const refusal = page.getByRole('region', { name: 'Not done' })
   await refusal.getByText('already sent').waitFor()
   expect(await refusal.innerText()).toContain('better')
+  await button(refusal, 'Send as a message').click()
+  await button(page.getByRole('dialog'), 'Send').click()
+  await expect.poll(followUps).toEqual(['draft', 'better'])
+  await refusal.waitFor({ state: 'detached' })
 })
 
 test('an edit made elsewhere is shown before it can be replaced', async () => {
