@@ -13,6 +13,7 @@ export default defineConfig({
       input: {
         wilco: 'worker/host/main.ts',
         shell: 'worker/host/shell/main.ts',
+        signer: 'worker/host/reach/signer.ts',
         client: 'worker/host/client/index.ts',
       },
       // Flat, so that every chunk finds the app and the shell agent at the same relative path.

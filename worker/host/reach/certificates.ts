@@ -1,6 +1,9 @@
+import { execFile } from 'node:child_process'
 import { randomBytes, X509Certificate } from 'node:crypto'
 import { readFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
 import { join } from 'node:path'
+import { promisify } from 'node:util'
 import * as z from 'zod/mini'
 import { writePrivate } from '../data.ts'
 import { codeOf, Failure } from '../failure.ts'
@@ -10,6 +13,14 @@ const schema = z.object({ title: z.string(), names: z.array(z.string()), authori
 
 /** `names` are all that the authority may vouch for; `title` is how a phone lists it. */
 export type Certificates = z.infer<typeof schema>
+
+/** What the signer is asked for. It makes a new authority unless one is `kept`. */
+export interface Order {
+  title: string
+  names: string[]
+  now: number
+  kept?: Certificates['authority']
+}
 
 const renewWithinMs = 30 * 86_400_000
 
@@ -28,14 +39,19 @@ export async function certificatesFor(
   const kept = stored?.names.includes(name) && isFresh(stored.authority.cert, now) ? stored : null
   if (kept && isFresh(kept.server.cert, now)) return kept
 
-  // The library is large, and needed once in two months.
-  const { signAuthority, signServer } = await import('./sign.ts')
   const names = kept?.names ?? [...new Set([name, ...others])]
   const title = kept?.title ?? `Wilco ${name.slice(0, 48)} ${randomBytes(2).toString('hex')}`
-  const authority = kept?.authority ?? (await signAuthority(title, names, now))
-  const made = { title, names, authority, server: await signServer(authority, names, now) }
+  const made = await sign({ title, names, now, kept: kept?.authority })
   writePrivate(file, JSON.stringify(made, null, 2))
   return made
+}
+
+async function sign(order: Order): Promise<Certificates> {
+  const signer = createRequire(import.meta.url).resolve('#signer')
+  const signing = promisify(execFile)(process.execPath, [signer])
+  // Keys go by pipe, since anyone can read a command line. If it breaks, the signer's exit says why.
+  signing.child.stdin?.on('error', () => {}).end(JSON.stringify(order))
+  return schema.parse(JSON.parse((await signing).stdout))
 }
 
 function isFresh(pem: string, now: number): boolean {
