@@ -3,11 +3,13 @@ import { request } from 'node:http'
 import { expect, test } from 'vitest'
 import { limits } from '../../db/limits.ts'
 import { WIRE } from '../../db/sync/wire.ts'
+import { scriptedChat } from '../support/chat.ts'
 import { openChanges } from '../support/socket.ts'
 import { sharedHost, stillChat, waitingTexts } from './fixture.ts'
 
 // A host that held on to what these tests send would die of it.
-const host = sharedHost({ env: { NODE_OPTIONS: '--max-old-space-size=80' } })
+const env = { NODE_OPTIONS: '--max-old-space-size=80' }
+const host = sharedHost({ env })
 
 const tooLarge = (words: string) => ({ code: 'too_large', detail: expect.stringContaining(words) })
 
@@ -102,4 +104,18 @@ test('an overlong message closes its socket', async () => {
   changes.send({ type: 'hello', token: 'x'.repeat(100_000) })
   expect(await changes.closed).not.toBe(1000)
   expect(changes.heard).toEqual([])
+})
+
+test('a tool’s huge output keeps its start and its end', async () => {
+  const { chat } = await scriptedChat({}, {}, env)
+  await chat.talk(`output ${16 * limits.toolOutputBytes}`)
+  const [text] = await chat.texts('tool')
+  expect(Buffer.byteLength(text)).toBeLessThanOrEqual(limits.toolOutputBytes)
+  expect(/^START[^]*bytes cut[^]*END$/.test(text)).toBe(true)
+})
+
+test('an agent’s line past the limit ends the run with a notice', async () => {
+  const { chat } = await scriptedChat({}, {}, env)
+  await chat.send(`line ${limits.agentLineBytes + 1}\nhang`)
+  await expect.poll(() => chat.texts('notice')).toEqual([expect.stringContaining('more than 32 MiB')])
 })

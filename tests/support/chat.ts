@@ -43,8 +43,8 @@ export function drive(host: TestHost, id: string) {
 }
 
 /** A host with the scripted agent and a chat with it. They end with the test. */
-export async function scriptedChat(traits: Traits = {}, config = {}) {
-  const host = new TestHost()
+export async function scriptedChat(traits: Traits = {}, config = {}, env = {}) {
+  const host = new TestHost({ env })
   onTestFinished(() => host.stop())
   const agent = scriptedAgent(join(host.scratch, 'agent'), traits)
   host.configure({ agents: { scripted: agent.config }, ...config })

@@ -48,12 +48,6 @@ test('rubbish and unknown requests in a turn are passed over', async () => {
   expect(host.output()).toBe(printed)
 })
 
-test('a line past the limit ends the run with a notice', async () => {
-  const { chat } = await scriptedChat()
-  await chat.send(`line ${32 * 2 ** 20 + 1}\nhang`)
-  await expect.poll(() => chat.texts('notice')).toEqual([expect.stringContaining('more than 32 MiB')])
-})
-
 test('a program that prints other things without end is ended', async () => {
   const { host } = await scriptedChat(
     {},
