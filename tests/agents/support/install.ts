@@ -16,8 +16,13 @@ export function installAgents() {
   const pinned = Object.entries(manifest(root).dependencies)
   if (pinned.every(([name, version]) => manifest(join(modules, name)).version === version)) return
   console.log('Installing the real agents into tests/agents/node_modules (about 1.5 GB).')
-  execFileSync('npm', ['ci', '--ignore-scripts', '--no-audit', '--no-fund', '--prefix', root], {
-    cwd: root,
-    stdio: 'inherit',
-  })
+  // Not `npm ci`, which refuses a lock file that lacks some of OpenCode's builds for other platforms.
+  execFileSync(
+    'npm',
+    ['install', '--no-save', '--ignore-scripts', '--no-audit', '--no-fund', '--prefix', root],
+    {
+      cwd: root,
+      stdio: 'inherit',
+    },
+  )
 }
