@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { canTap, idle, said, startBusyChat } from './support/chat.ts'
 import { startScene } from './support/scene.ts'
-import { button, cards, composer, offline, send } from './support/screen.ts'
+import { button, cards, chooseOnCard, composer, offline, send } from './support/screen.ts'
 
 const photo = readFileSync(new URL('../../public/apple-touch-icon.png', import.meta.url))
 
@@ -61,6 +61,25 @@ test('picked and pasted photos queue offline, survive a reload and reach the age
   const images = agent.heard('session/prompt')[0].params.prompt.filter((block) => block.type === 'image')
   expect(images.map((image) => image.data)).toEqual([photo.toString('base64'), expect.any(String)])
   expect(phone.errors).toEqual([])
+})
+
+test('F22 an edit that goes as a new message keeps the photos of its card', async () => {
+  const { page, openChat, agent } = await startScene()
+  agent.become({ images: true })
+  await openChat('say Busy\nwait go')
+  await said(page, 'Busy').waitFor()
+  await page
+    .locator('input[type=file]')
+    .setInputFiles({ name: 'a.png', mimeType: 'image/png', buffer: photo })
+  await page.getByRole('img', { name: 'Photo 1', exact: true }).waitFor()
+  await send(page, 'look')
+  await chooseOnCard(page, 'look', 'Edit')
+  await page.getByRole('textbox', { name: 'Edit text' }).fill('look again')
+  agent.release('go')
+  await button(page, 'Send as new').click()
+  await said(page, 'Heard: look again').waitFor()
+  const { prompt } = agent.heard('session/prompt').at(-1).params
+  expect(prompt.filter((block) => block.type === 'image')).toMatchObject([{ data: photo.toString('base64') }])
 })
 
 test('a slash offers the agent’s own commands, by touch and by keyboard', async () => {

@@ -16,7 +16,8 @@ export function createEdit() {
   return {
     draft,
     card: createMemo(() => draft.value().fields?.card),
-    begin: ({ id: card, version, text }: Card) => draft.update({ fields: { card }, version, text }),
+    begin: ({ id: card, version, text, images }: Card) =>
+      draft.update({ fields: { card }, version, text, images }),
   }
 }
 
@@ -26,7 +27,7 @@ export function Editor(props: { edit: ReturnType<typeof createEdit> }) {
   const card = createMemo(() => view().cards.find(({ id }) => id === props.edit.card()))
   const changedElsewhere = () => card() && card()?.version !== props.edit.draft.value().version
   const problem = createMemo(() => tooLong(text()))
-  const ready = () => !problem() && (text().trim() !== '' || !!card()?.images.length)
+  const ready = () => !problem() && (text().trim() !== '' || props.edit.draft.images().length > 0)
   let input: HTMLTextAreaElement | undefined
   fitToText(() => input, text)
   onSettled(() => {
@@ -40,10 +41,10 @@ export function Editor(props: { edit: ReturnType<typeof createEdit> }) {
     if (!ready()) return
     // A change made elsewhere is on screen by now, so its version is one that the person has seen.
     const waiting = card()
-    const acted = await props.edit.draft.send((typed) =>
+    const acted = await props.edit.draft.send((typed, images) =>
       waiting
         ? { type: 'card.edit', chat, card: waiting.id, version: waiting.version, text: typed }
-        : message(view(), typed),
+        : message(view(), typed, images),
     )
     if (!acted.ok) toast(acted.problem.detail)
   }
