@@ -1,5 +1,5 @@
 import { describe, expect, onTestFailed, test } from 'vitest'
-import { press, startBareChromium, type } from './support/bare.ts'
+import { press, startBareChromium, type, unfoldQueue } from './support/bare.ts'
 import { startComputer } from './support/scene.ts'
 
 const witness = `
@@ -69,13 +69,14 @@ describe.each([
       const [{ host, proxy }, browser] = await Promise.all([startComputer(), startBareChromium()])
       const chat = await host.createChat('scripted')
       await host.ok({ type: 'message.send', chat, text: 'hang' })
-      const script = `${browserScript}; ${witness}
+      const script = `${browserScript}; ${unfoldQueue}; ${witness}
         addEventListener('pagehide', (event) => (sessionStorage.left ??= event.persisted ? 'cached' : 'gone'))`
       const lender = await browser.openTab(await host.pairingLink(proxy.url), script)
       await lender.sees('Inbox')
       await lender.run(`location.hash = '#/chats/${chat}'`)
       const other = await browser.openTab(`${proxy.url}/#/chats/${chat}`, script)
       onTestFailed(() => console.log(lender.logged(), other.logged()))
+      await other.until(`document.querySelector('textarea')`)
       await lender.run(keepSending('lender'))
       await other.run(keepSending('other'))
       await Promise.all([logs(lender, 'lender 3'), logs(other, 'other 3')])

@@ -57,6 +57,12 @@ export const type = `(text) => {
   return box?.dispatchEvent(new InputEvent('input', { bubbles: true }))
 }`
 
+/** A script that keeps a long queue unfolded, so that every card is in the page. */
+export const unfoldQueue = `setInterval(() => {
+  const buttons = [...document.querySelectorAll('.dock > button')]
+  buttons.find((button) => button.textContent.startsWith('Show more'))?.click()
+}, 100)`
+
 /** Starts a browser on a scratch profile. Both go when the test ends. */
 export async function startScratchBrowser(start: (profile: string) => ReturnType<typeof startBrowser>) {
   const profile = mkdtempSync(join(tmpdir(), 'wilco-bare-'))
