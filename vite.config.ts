@@ -1,6 +1,9 @@
+import { fileURLToPath } from 'node:url'
 import solid from '@solidjs/vite-plugin'
-import { defineConfig, type Plugin } from 'vite'
+import { defineConfig, normalizePath, type Plugin } from 'vite'
 import { VitePWA } from 'vite-plugin-pwa'
+
+const db = normalizePath(fileURLToPath(new URL('db/', import.meta.url)))
 
 /** sqlite-wasm names two workers of its own that Wilco never starts; one holds a second copy of it. */
 const withoutSpareWorkers = (): Plugin => ({
@@ -64,6 +67,11 @@ export default defineConfig({
     outDir: '../dist/app',
     emptyOutDir: true,
     assetsInlineLimit: 0,
+    cssCodeSplit: false,
     modulePreload: { polyfill: false },
+    rolldownOptions: {
+      // Or a tab that names one constant in db/ would build every schema that its file imports.
+      treeshake: { moduleSideEffects: (id) => (id.startsWith(db) ? false : undefined) },
+    },
   },
 })

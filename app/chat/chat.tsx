@@ -1,7 +1,7 @@
 import { MessageCircleOff } from 'lucide'
 import { createSignal, Show, untrack } from 'solid-js'
 import type { ChatView } from '../../db/phone/views.ts'
-import { createDraft, watchChat } from '../journal/index.ts'
+import { createDraft, watchChat, watchItems } from '../journal/index.ts'
 import { ChatQuestions } from '../questions/chat-questions.tsx'
 import { Empty } from '../ui/empty.tsx'
 import { Header, Screen } from '../ui/screen.tsx'
@@ -37,6 +37,8 @@ function Missing() {
 export function ChatScreen(props: { id: string; item?: string | null }) {
   const id = untrack(() => props.id)
   const found = watchChat(() => id)
+  // Asked for here, so that the items do not wait for the chat to be drawn.
+  const history = watchItems(() => id)
   const draft = createDraft(
     () => `message:${id}`,
     () => id,
@@ -48,7 +50,7 @@ export function ChatScreen(props: { id: string; item?: string | null }) {
     let last = untrack(current)
     const view = () => (last = found() ?? last)
     return (
-      <ChatContext value={{ id, view, draft }}>
+      <ChatContext value={{ id, view, history, draft }}>
         <div class="screen chat">
           <Header title={view().chat.title} subtitle={<Status />} back="#/chats" actions={<ChatMenu />} />
           <Transcript item={props.item} sends={sends()} />

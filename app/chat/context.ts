@@ -1,12 +1,13 @@
 import { createContext } from 'solid-js'
 import type { Command } from '../../db/commands/schemas.ts'
 import type { ChatView } from '../../db/phone/views.ts'
-import { act, type createDraft } from '../journal/index.ts'
+import { act, type createDraft, type watchItems } from '../journal/index.ts'
 import { toast } from '../ui/toast.tsx'
 
 export interface OpenChat {
   id: string
   view: () => ChatView
+  history: ReturnType<typeof watchItems>
   /** What is being typed in the composer. */
   draft: ReturnType<typeof createDraft>
 }

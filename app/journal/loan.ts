@@ -60,6 +60,7 @@ export class Loan {
   async #hold(): Promise<void> {
     const { signal } = this.#ended
     if (signal.aborted) return
+    void this.#storage.open()
     if (!hasSharedWorker) this.#borrower = wrap<Owner>(this.#own(startOwnerInTab()))
     const life = await this.#ready
     if (signal.aborted) return

@@ -14,6 +14,11 @@ function lex(source: string): MarkedToken[] {
   }
 }
 
+/** The first use compiles some forty regular expressions, which would hold up the first chat. */
+export function warmUpLexer(): void {
+  lex('One `two` **three**:\n\n- four\n- five')
+}
+
 /** The first window of a long text, ended at a line or else at a word. */
 function firstWindow(text: string): string {
   const window = text.slice(0, WINDOW)

@@ -29,6 +29,8 @@ export interface JournalStore {
 export interface StorageControl {
   /** Resolves with the name of its life's lock, once SQLite is loaded. */
   ready(): Promise<string>
+  /** Opens the file ahead of the first call. Only the storage lock's holder may ask. */
+  open(): void
   /** The first call on such a port opens the file, so only the storage lock's holder may hand one out. */
   serve(port: MessagePort): void
   /** Lets go of the file for good. Later calls are never answered, and so go to the next lender. */

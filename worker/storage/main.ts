@@ -9,6 +9,7 @@ const life = beginLife()
 
 expose({
   ready: () => loading.then(() => life),
+  open: () => store.openEarly(),
   serve: (port) => expose(store, port),
   release: () => store.release(),
 } satisfies StorageControl)

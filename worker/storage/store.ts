@@ -35,6 +35,11 @@ export class Store implements JournalStore {
     return { ...outcome, submitted }
   }
 
+  /** A failure is left for the first call to meet again and report. */
+  openEarly(): void {
+    this.#inTurn(async () => this.#journal ?? this.#open()).catch(() => {})
+  }
+
   erase(): Promise<void> {
     return this.#inTurn(async () => {
       this.#close()

@@ -1,6 +1,6 @@
 import { ArrowDown, MessageCircle } from 'lucide'
 import { createEffect, createMemo, createSignal, flush, For, Show, untrack, useContext } from 'solid-js'
-import { findItem, watchItems } from '../../journal/index.ts'
+import { findItem } from '../../journal/index.ts'
 import { IconButton } from '../../ui/button.tsx'
 import { Empty } from '../../ui/empty.tsx'
 import { toast } from '../../ui/toast.tsx'
@@ -21,8 +21,7 @@ function sameKeys(one: string[], other: string[]): boolean {
 }
 
 export function Transcript(props: { item?: string | null; sends: number }) {
-  const { id, view } = useContext(ChatContext)
-  const history = watchItems(() => id)
+  const { id, view, history } = useContext(ChatContext)
   const rows = createMemo(() => arrange(history.items() ?? []))
   const keys = createMemo(() => rows().map((row) => row.id), { equals: sameKeys })
   const byId = createMemo(() => new Map(history.items()?.map((item) => [item.id, item])))

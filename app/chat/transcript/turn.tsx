@@ -12,8 +12,6 @@ const endings: Record<TurnState, string> = {
   unverifiable: 'Outcome unknown',
 }
 
-const compact = new Intl.NumberFormat('en', { notation: 'compact' })
-
 function duration(milliseconds: number): string | false {
   const seconds = Math.round(milliseconds / 1000)
   if (seconds < 90) return seconds > 0 && `${seconds} s`
@@ -22,7 +20,7 @@ function duration(milliseconds: number): string | false {
 
 function usageOf({ used, size, input = 0, output = 0, cost }: Usage = {}) {
   return [
-    input + output > 0 && `${compact.format(input + output)} tokens`,
+    input + output > 0 && `${(input + output).toLocaleString('en', { notation: 'compact' })} tokens`,
     used && size && `${Math.round((100 * used) / size)}% of context`,
     cost?.amount && `${cost.amount.toFixed(2)} ${cost.currency}`,
   ]

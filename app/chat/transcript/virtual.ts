@@ -2,6 +2,7 @@ import { elementScroll, observeElementOffset, observeElementRect, Virtualizer } 
 import { createEffect, createMemo, createSignal, flush, onSettled, untrack } from 'solid-js'
 
 const ESTIMATE = 72
+const OVERSCAN = 4
 const NEAR_END = 32
 /** Scroll positions are fractions, and sizes are rounded. */
 const SLACK = 2
@@ -30,11 +31,13 @@ export function createVirtualList(
     getItemKey: (index: number) => list[index] ?? '',
     getScrollElement: () => scroller() ?? null,
     estimateSize: () => ESTIMATE,
-    initialOffset: () => list.length * ESTIMATE,
+    // It starts with its first rows, or it would draw the oldest of them before it found the end.
+    enabled: list.length > 0,
+    initialOffset: () => Math.max(0, list.length - OVERSCAN) * ESTIMATE,
     anchorTo: 'end' as const,
     // Following is decided here, where a shrinking viewport and an opened row can be told apart.
     scrollEndThreshold: -1,
-    overscan: 6,
+    overscan: OVERSCAN,
     scrollToFn(...scroll: Parameters<typeof elementScroll<HTMLElement>>) {
       elementScroll(...scroll)
       // The list's own corrections are not the reader scrolling away.

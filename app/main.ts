@@ -1,0 +1,6 @@
+// The screens come apart from the journal, so that its workers load SQLite while the tab loads them.
+import './journal/index.ts'
+import './ui/index.css'
+import './shell/shell.css'
+
+void import('./shell/mount.tsx')
