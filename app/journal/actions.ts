@@ -2,7 +2,7 @@ import type { Command } from '../../db/commands/schemas.ts'
 import { journalReplaced } from '../../db/phone/outbox.ts'
 import type { Saved, Submitted } from '../../db/phone/views.ts'
 import { refuse } from '../../db/problem.ts'
-import { stage } from '../../worker/staging/index.ts'
+import { stage, type Staged } from '../../worker/staging/index.ts'
 import { hear, journal, owner } from './connection.ts'
 import { onNotice, readersCurrent } from './live.ts'
 import { advice, blocker, stagingFull } from './status.ts'
@@ -33,15 +33,16 @@ export async function act(given: Command, { id = newId() }: { id?: string } = {}
 
   // As the host will see it: without undefined fields, or proxies that cannot be sent to a worker.
   const command = JSON.parse(JSON.stringify(given)) as Command
+  let staged: Staged
   try {
-    await stage({ id, command })
+    staged = await stage({ id, command })
     stagingFull.write(false)
   } catch (error) {
     stagingFull.write(faultOf(error) === 'full')
     return unsaved(faultOf(error))
   }
 
-  const { answer, health, change } = await commit(id, command)
+  const { answer, health, change } = await commit(staged)
   if (!answer) return unsaved(health === 'full' || health === 'no_opfs' ? health : 'failed')
   if (change) hear(change)
   await readersCurrent()
@@ -49,10 +50,10 @@ export async function act(given: Command, { id = newId() }: { id?: string } = {}
 }
 
 /** A staged command will be sent, so it must never be reported as unsaved: this tries until it knows. */
-async function commit(id: string, command: Command) {
+async function commit(staged: Staged) {
   for (;;) {
     try {
-      return await owner.call((remote) => remote.submit({ id, command }))
+      return await owner.call((remote) => remote.submit(staged))
     } catch (error) {
       reportError(error)
       await new Promise((resolve) => setTimeout(resolve, 1000))

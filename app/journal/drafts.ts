@@ -78,13 +78,14 @@ class Slot {
     clearTimeout(this.#timer)
     this.#timer = undefined
     writeLocal(this.#note, { ...sent, sending: true })
-    this.draft.write(this.#blank())
     const acted: Promise<Acted> = act(command, { id: sent.id }).then((answer) => {
       if (this.#sending?.acted === acted) this.#sending = null
       if (answer.ok) this.#forget(sent)
       else this.#putBack(answer.problem.code === 'id_conflict' ? { ...sent, id: newId() } : sent)
       return answer
     })
+    // After `act`, so that the disk works while the screen is redrawn.
+    this.draft.write(this.#blank())
     this.#sending = { edits: ++this.#edits, acted }
     return acted
   }

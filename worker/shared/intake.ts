@@ -1,5 +1,5 @@
 import type { Submitted } from '../../db/phone/views.ts'
-import { readStaged, unstage } from '../staging/index.ts'
+import { readStaged, unstage, type Staged } from '../staging/index.ts'
 import type { LentStorage } from './storage.ts'
 
 /** Few enough to keep one call short, since a busy worker is slow to terminate. */
@@ -24,10 +24,15 @@ export class Intake {
     return result
   }
 
-  /** Call it `inTurn`. `fromStart` also submits what was submitted before, for a journal that may have lost it. */
-  async take(fromStart = false): Promise<{ answers: Map<string, Submitted>; complete: boolean }> {
-    if (fromStart) this.#upTo = 0
-    const staged = await readStaged(this.#upTo)
+  /** Like `take`, but also submits what was submitted before, for a journal that may have lost it. */
+  async takeAll(): Promise<void> {
+    this.#upTo = 0
+    await this.take()
+  }
+
+  /** Call it `inTurn`. If `latest` is the very next in order, nothing can lie before it, and no read is needed. */
+  async take(latest?: Staged): Promise<{ answers: Map<string, Submitted>; complete: boolean }> {
+    const staged = latest?.order === this.#upTo + 1 ? [latest] : await readStaged(this.#upTo)
     const answers = new Map<string, Submitted>()
     for (let at = 0; at < staged.length && answers.size === at; at += AT_ONCE) {
       const entries = staged.slice(at, at + AT_ONCE)

@@ -56,9 +56,10 @@ export class Owner {
   }
 
   /** Commits a command that its tab has staged. */
-  submit({ id, command }: staging.Staged): Promise<Commit> {
+  submit(entry: staging.Staged): Promise<Commit> {
+    const { id, command } = entry
     return this.#intake.inTurn(async () => {
-      const { answers, complete } = await this.#intake.take()
+      const { answers, complete } = await this.#intake.take(entry)
       let answer = answers.get(id) ?? null
       answer ??= await (complete ? this.call('submit', id, command) : this.call('receipt', id)).catch(
         () => null,
@@ -128,7 +129,7 @@ export class Owner {
   #resume(): void {
     if (!this.#storage.present) return
     const resumed = this.#intake.inTurn(async () => {
-      await this.#intake.take(true)
+      await this.#intake.takeAll()
       const [device, { newer }] = await Promise.all([staging.readDevice(), this.call('summary')])
       if (!device || newer) return
       if (this.#sync) return this.#sync.send()

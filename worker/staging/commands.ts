@@ -1,16 +1,18 @@
 import { read, write, type Staged } from './database.ts'
 
-/** Puts a command behind all the others. Staging an id twice changes nothing. */
-export async function stage({ id, command }: Pick<Staged, 'id' | 'command'>): Promise<void> {
+/** Puts a command behind all the others. Staging an id twice changes nothing, and gives no `order`. */
+export async function stage({ id, command }: Pick<Staged, 'id' | 'command'>): Promise<Staged> {
   try {
-    await write(['staged'], (transaction) => {
+    const order = await write(['staged'], (transaction) => {
       const added = transaction.objectStore('staged').add({ id, command })
       // From here the browser finishes it alone, even if this page is frozen.
       transaction.commit()
       return added
     })
+    return { id, command, order }
   } catch (error) {
-    if (!(error instanceof DOMException && error.name === 'ConstraintError')) throw error
+    if (error instanceof DOMException && error.name === 'ConstraintError') return { id, command }
+    throw error
   }
 }
 

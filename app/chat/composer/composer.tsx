@@ -28,8 +28,9 @@ export function Composer(props: { onSend: () => void }) {
   async function send() {
     flush()
     if (!ready()) return
+    const sending = draft.send((text, images) => message(view(), text, images))
     props.onSend()
-    const acted = await draft.send((text, images) => message(view(), text, images))
+    const acted = await sending
     setFailure(acted.ok ? undefined : acted.problem.detail)
   }
 
