@@ -2,15 +2,15 @@ import type { Change } from '../changes.ts'
 import { chatOf, parse } from '../commands/index.ts'
 import { limits } from '../limits.ts'
 import { isRetryable, newerJournal, type Refusal, refuse } from '../problem.ts'
-import type { Chat } from '../rows.ts'
 import { canDeliver, drain } from '../runs/drain.ts'
 import { type RunEnd, settle } from '../runs/settle.ts'
 import { type Sql, transaction } from '../sql.ts'
-import { ChatState } from '../state.ts'
+import { type ChatState, chatState } from '../state.ts'
 import { readMeta, writeMeta } from '../store/meta.ts'
 import { migrate } from '../store/schema.ts'
 import { sqlView, unprovenRuns, type View } from '../store/view.ts'
 import { saveChange } from '../store/write.ts'
+import { ChatCache } from './cache.ts'
 import { executeOne, type Fresh, lookup, type Outcome, type Request, unsaved } from './execute.ts'
 import { holdsOn, isOvertaken, replaceHolds, saveRequest } from './outboxes.ts'
 import { savePane } from './panes.ts'
@@ -47,8 +47,7 @@ export class HostJournal {
   /** The change number of the latest commit. */
   head = 0
   #open: (Commit & { stamped: boolean }) | null = null
-  /** The rows read since the last commit, which each of its listeners asks for. Null inside a transaction. */
-  #published: Map<string, Chat> | null = null
+  readonly #cache: ChatCache
   readonly #listeners = new Set<(commit: Commit) => void>()
 
   constructor(
@@ -56,7 +55,8 @@ export class HostJournal {
     readonly world: World,
   ) {
     this.newer = migrate(sql, hostMigrations) === 'newer'
-    this.view = sqlView(sql, this.ended)
+    this.#cache = new ChatCache(sqlView(sql, this.ended))
+    this.view = this.#cache.view
     if (this.newer) return
     this.head = readMeta<number>(sql, 'head') ?? 0
     // No run outlives the host that started it as its agent, even if its process does.
@@ -64,9 +64,7 @@ export class HostJournal {
   }
 
   state(chat: string): ChatState | undefined {
-    const row = this.#published?.get(chat) ?? this.view.get('chats', chat)
-    if (row) this.#published?.set(chat, row)
-    return row && new ChatState(this.view, row)
+    return chatState(this.view, chat)
   }
 
   /** An id for something that no command created. No command's id starts with "_". */
@@ -84,7 +82,6 @@ export class HostJournal {
     if (this.newer) throw new Error(newerJournal.problem.detail)
     if (this.#open) return this.#savepoint(this.#open, work)
     const open = (this.#open = { chats: new Set<string>(), changes: [], stamped: false })
-    this.#published = null
     let result: T
     try {
       result = transaction(this.sql, () => {
@@ -92,9 +89,11 @@ export class HostJournal {
         if (open.stamped) writeMeta(this.sql, 'head', this.head + 1)
         return value
       })
+    } catch (error) {
+      this.#cache.rolledBack()
+      throw error
     } finally {
       this.#open = null
-      this.#published = new Map()
     }
     if (open.stamped) this.head++
     if (open.stamped || open.chats.size > 0) this.#publish(open)
@@ -107,6 +106,7 @@ export class HostJournal {
       return transaction(this.sql, work)
     } catch (error) {
       open.changes.length = length
+      this.#cache.rolledBack()
       throw error
     }
   }
@@ -137,7 +137,10 @@ export class HostJournal {
       if (change.op === 'pane') savePane(this.sql, change.name, change.pane)
       else {
         const chat = saveChange(this.sql, this.view, change, this.stamp())
-        if (chat !== null) open.chats.add(chat)
+        if (chat !== null) {
+          open.chats.add(chat)
+          this.#cache.saved(change, chat)
+        }
         if (change.op === 'erase') eraseResults(this.sql, change.chat)
       }
       open.changes.push(change)

@@ -2,14 +2,16 @@ import type { Result } from '../commands/schemas.ts'
 import { type Refusal, refuse } from '../problem.ts'
 import type { Sql } from '../sql.ts'
 
-/** `chat` is kept so that deleting a chat can erase its commands' results. */
+/**
+ * `chat` is kept so that deleting a chat can erase its commands' results. It has no index: that would cost
+ * every command a page, to spare the rare delete a scan.
+ */
 export const receiptsSchema = `
   CREATE TABLE receipts (
     id TEXT PRIMARY KEY, hash TEXT NOT NULL, caller TEXT NOT NULL, chat TEXT,
     seq INTEGER NOT NULL, result TEXT NOT NULL
-  ) STRICT;
+  ) STRICT, WITHOUT ROWID;
   CREATE INDEX receipts_caller ON receipts (caller, seq);
-  CREATE INDEX receipts_chat ON receipts (chat);
 `
 
 export interface Receipt {

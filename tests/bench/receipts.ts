@@ -7,22 +7,23 @@ import { inScratch, inTurns, type Row, timed } from './measure.ts'
 const samples = 900
 const body = { type: 'message.send', chat: 'chat', text: 'Run the tests again.' }
 
-/** A journal on disk with `count` receipts under random ids. Those to replay lie evenly among them. */
+/** A journal on disk with `count` receipts under random ids. Those to replay are drawn from all of them. */
 function filled(folder: string, count: number) {
   const sql = openSqlite(join(folder, `${count}.sqlite`))
   const bench = new Bench(sql)
   bench.chat()
   const execute = (id: string) => bench.journal.execute([{ id, body, caller: admin }])[0]!
   execute('first')
+  const [{ cache_size }] = sql.all('PRAGMA cache_size')
   sql.exec('PRAGMA cache_size = -500000')
   sql.exec(`
     WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${count})
     INSERT INTO receipts SELECT lower(hex(randomblob(16))), hash, caller, 'chat-' || (i / 500), seq, result
     FROM n, receipts WHERE id = 'first'`)
-  sql.exec('PRAGMA cache_size = -2000')
+  sql.exec(`PRAGMA cache_size = ${cache_size}`)
   checkpoint(sql)
   const old = sql.all<{ id: string }>(
-    `SELECT id FROM receipts WHERE rowid > 2 AND rowid % ${Math.floor(count / samples)} = 0`,
+    `SELECT id FROM receipts WHERE chat LIKE 'chat-%' ORDER BY random() LIMIT ${samples}`,
   )
 
   const measure = (id: string, replayed: boolean) =>

@@ -14,6 +14,8 @@ export function openSqlite(path: string): Sqlite {
     sql.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON')
     // On macOS a plain fsync leaves the data in the drive's cache.
     sql.exec('PRAGMA fullfsync = ON')
+    // Random ids touch pages all over an index, and a longer log copies each to the file less often.
+    sql.exec('PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 4000')
   } catch (error) {
     sql.close()
     throw error

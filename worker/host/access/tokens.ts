@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto'
+import { hash as digest, randomBytes } from 'node:crypto'
 import type { Paired, TokenInfo } from '../../../db/api.ts'
 import type { Caller, Scope } from '../../../db/caller.ts'
 import { addToken, readTokens, removeToken, renameToken, type StoredToken } from '../../../db/host/access.ts'
@@ -9,7 +9,7 @@ export function newToken(): string {
 }
 
 export function sha256(content: string | Uint8Array): string {
-  return createHash('sha256').update(content).digest('hex')
+  return digest('sha256', content)
 }
 
 /** Who may call. It is all in memory too, so that checking a request reads no disk. */

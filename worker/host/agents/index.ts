@@ -1,3 +1,4 @@
+import { canDeliver } from '../../../db/runs/drain.ts'
 import { messageOf } from '../../../db/sql.ts'
 import type { Feature, Host } from '../host.ts'
 import { backOff } from './retry.ts'
@@ -29,7 +30,8 @@ export async function startAgents(host: Host): Promise<Feature> {
     timers.delete(chat)
     const later = (ms: number) => timers.set(chat, setTimeout(wake, ms, chat))
     try {
-      const held = journal.heldUntil(chat)
+      const state = journal.state(chat)
+      const held = state && canDeliver(state) ? journal.heldUntil(chat) : null
       journal.drain(chat)
       reconcile(chat)
       failures.delete(chat)
