@@ -74,7 +74,10 @@ function connect(): void {
     }
     onDeath(life, died, signal)
     owner.attach(remote)
-    if (hasSharedWorker) loan?.offer((shared = remote))
+    if (hasSharedWorker) {
+      shared = remote
+      loan?.offer(shared)
+    }
     hear({ type: 'status', status })
   })
 }

@@ -105,6 +105,28 @@ describe.each([
   )
 })
 
+test('a tab that reconnects while hidden lends its storage once it is shown', async () => {
+  const [{ host, proxy }, browser] = await Promise.all([startComputer(), startBareChromium()])
+  const chat = await host.createChat('scripted')
+  const greetings = `const Shared = SharedWorker
+    window.SharedWorker = function (...args) {
+      const worker = new Shared(...args)
+      worker.port.addEventListener('message', ({ data }) => data.value?.life && console.log('greeted'))
+      return worker
+    }`
+  const tab = await browser.openTab(await host.pairingLink(proxy.url), greetings)
+  await tab.sees('Inbox')
+  await tab.setVisible(false)
+  const before = tab.logged().length
+  await tab.command('Page.reload')
+  await expect.poll(() => tab.logged().slice(before)).toContain('greeted')
+
+  await tab.setVisible(true)
+  await tab.run(`location.hash = '#/chats/${chat}'`)
+  await tab.send('hello')
+  await tab.sees('Heard: hello')
+})
+
 test('what waits when the app is hidden is sent by the service worker, in order', async () => {
   const [{ host, agent, proxy }, browser] = await Promise.all([startComputer(), startBareChromium()])
   const chat = await host.createChat('scripted')
