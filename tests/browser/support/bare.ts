@@ -2,9 +2,8 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished } from 'vitest'
-import { connect, startBrowser } from './devtools.ts'
-import { quietFlags } from './phone.ts'
-import { findChromium } from './programs.ts'
+import { connect, type startBrowser } from './devtools.ts'
+import { openWindow, startChromium } from './window.ts'
 
 // Browsers without Playwright, under which a tab is never hidden, frozen or cached, and workers live longer.
 
@@ -73,29 +72,13 @@ export async function startScratchBrowser(start: (profile: string) => ReturnType
 }
 
 export async function startBareChromium() {
-  const flags = ['--headless', '--no-sandbox', '--no-first-run', '--disable-dev-shm-usage', ...quietFlags]
-  const { address } = await startScratchBrowser((profile) =>
-    startBrowser(findChromium(), [...flags, '--remote-debugging-port=0', `--user-data-dir=${profile}`]),
-  )
+  const { address } = await startScratchBrowser(startChromium)
   const { send, events } = await connect(address)
 
-  /** In a window of its own, so that it is visible. `initScript` runs in each of its pages before the app. */
   async function openTab(url: string, initScript = '') {
-    const { targetId } = await send('Target.createTarget', { url: 'about:blank', newWindow: true })
-    const { sessionId } = await send('Target.attachToTarget', { targetId, flatten: true })
-    const command = (method: string, params = {}) => send(method, params, sessionId)
-    for (const domain of ['Page', 'Runtime', 'Inspector']) await command(`${domain}.enable`)
-    await command('Page.addScriptToEvaluateOnNewDocument', { source: initScript })
+    const { targetId, sessionId, command, run, close, minimize } = await openWindow(send, initScript)
     await command('Page.navigate', { url })
-    const tab = new BareTab(async (expression) => {
-      const answer = await command('Runtime.evaluate', {
-        expression,
-        awaitPromise: true,
-        returnByValue: true,
-      })
-      if (answer.exceptionDetails) throw new Error(answer.exceptionDetails.exception.description)
-      return answer.result.value
-    })
+    const tab = new BareTab(run)
     const heard = (method: string) =>
       events.filter((event) => event.sessionId === sessionId && event.method === method)
     return Object.assign(tab, {
@@ -103,15 +86,11 @@ export async function startBareChromium() {
       heard,
       /** What the page has passed to `console.log`, which still arrives as the page stops. */
       logged: () => heard('Runtime.consoleAPICalled').map(({ params }) => String(params.args[0]?.value)),
-      close: () => send('Target.closeTarget', { targetId }),
+      close,
       isOpen: async () =>
         (await send('Target.getTargets')).targetInfos.some((info) => info.targetId === targetId),
       async setVisible(visible: boolean) {
-        const { windowId } = await send('Browser.getWindowForTarget', { targetId })
-        await send('Browser.setWindowBounds', {
-          windowId,
-          bounds: { windowState: visible ? 'normal' : 'minimized' },
-        })
+        await minimize(!visible)
         await tab.until(`document.hidden === ${!visible}`)
       },
     })

@@ -1,0 +1,170 @@
+import { execFileSync } from 'node:child_process'
+import { unprovenRuns } from '../../db/store/view.ts'
+import type { Sql } from '../../db/sql.ts'
+import { probe } from '../../worker/host/agents/process.ts'
+import { onPath } from '../browser/support/programs.ts'
+import type { TestHost } from '../support/host.ts'
+import type { Profile, Tab } from './profile.ts'
+import { until } from './wait.ts'
+
+export interface Scene {
+  host: TestHost
+  /** The host's journal, read-only. */
+  sql: Sql
+  profile: Profile
+  /** It is in the middle of a send. */
+  tab: Tab
+  /** Sends a message from the profile's other tab. False if the app said that it could not save it. */
+  sendFromOther(): Promise<boolean>
+  count(name: string): void
+}
+
+/** Does its harm, has the other tab act meanwhile, and mends it. */
+export type Fault = (scene: Scene) => Promise<void>
+
+async function otherGoesOn(scene: Scene): Promise<void> {
+  if (!(await scene.sendFromOther())) throw new Error('The other tab could not save a message.')
+}
+
+const reload = (tab: Tab) => tab.witness('loaded', () => tab.command('Page.reload'))
+
+/** As a browser does when the network is back. Without it each fault would wait out a back-off. */
+const signalOnline = (tab: Tab) => tab.run(`dispatchEvent(new Event('online'))`)
+
+const network =
+  (mode: 'cut' | 'stall' | 'portal'): Fault =>
+  async (scene) => {
+    scene.profile.proxy[mode]()
+    await otherGoesOn(scene)
+    scene.profile.proxy.restore()
+    await signalOnline(scene.tab)
+  }
+
+/** With a file-size limit of one byte, the system refuses each of the host's writes. */
+const fullDisk: Fault = async (scene) => {
+  const limit = (bytes: string) =>
+    execFileSync('prlimit', [`--pid=${scene.host.process!.pid}`, `--fsize=${bytes}:`])
+  limit('1')
+  await otherGoesOn(scene)
+  const { status } = await scene.host.command({ type: 'queue.resume', chat: scene.tab.chat })
+  if (status !== 503) throw new Error(`With a full disk the host answered ${status}.`)
+  limit('unlimited')
+  await signalOnline(scene.tab)
+}
+
+/** Each with its share of the campaign. Those that take seconds have a small one. */
+export const faults: Record<string, [number, Fault]> = {
+  'tab reloaded': [
+    14,
+    async (scene) => {
+      await Promise.all([reload(scene.tab), otherGoesOn(scene)])
+    },
+  ],
+  'tab closed': [
+    6,
+    async (scene) => {
+      await scene.tab.close()
+      await otherGoesOn(scene)
+      await scene.tab.open()
+    },
+  ],
+  'tab crashed': [
+    6,
+    async (scene) => {
+      const { tab } = scene
+      await tab.witness('crashed', () => void tab.command('Page.crash').catch(() => {}))
+      await otherGoesOn(scene)
+      await tab.close()
+      await tab.open()
+    },
+  ],
+  'tab frozen': [
+    14,
+    async (scene) => {
+      const { tab } = scene
+      await tab.witness('freeze', () => tab.command('Page.setWebLifecycleState', { state: 'frozen' }))
+      await otherGoesOn(scene)
+      await tab.command('Page.setWebLifecycleState', { state: 'active' })
+      // Freezing hid the page, and only its window can show it again.
+      await tab.setVisible(false)
+      await tab.setVisible(true)
+    },
+  ],
+  'tab hidden': [
+    12,
+    async (scene) => {
+      await scene.tab.setVisible(false)
+      await otherGoesOn(scene)
+      await scene.tab.setVisible(true)
+    },
+  ],
+  'tab left and returned to': [
+    6,
+    async (scene) => {
+      const { tab } = scene
+      await tab.witness('loaded', () => tab.run(`location.href = 'icon.svg'`))
+      await otherGoesOn(scene)
+      await tab.witness('loaded', () => tab.run('history.back()'))
+    },
+  ],
+  'browser killed': [
+    3,
+    async ({ profile }) => {
+      await profile.kill()
+      await profile.launch()
+      for (const tab of profile.tabs) await tab.open()
+    },
+  ],
+  'host killed': [
+    6,
+    async (scene) => {
+      await scene.host.kill('SIGKILL')
+      await Promise.all([otherGoesOn(scene), scene.host.start()])
+      await signalOnline(scene.tab)
+    },
+  ],
+  'agent killed': [
+    12,
+    async (scene) => {
+      const living = () =>
+        unprovenRuns(scene.sql).filter((run) => run.process && probe(run.process) === 'alive')
+      await otherGoesOn(scene)
+      await until('an agent to kill', () => {
+        const runs = living()
+        const run = runs.find(({ chat }) => chat === scene.tab.chat) ?? runs[0]
+        return run && process.kill(run.process!.pid, 'SIGKILL')
+      })
+    },
+  ],
+  'connection cut': [34, network('cut')],
+  'connection stalled': [3, network('stall')],
+  'captive portal': [28, network('portal')],
+  'reply lost': [
+    34,
+    async (scene) => {
+      const { proxy } = scene.profile
+      const { dropped } = proxy
+      proxy.dropReplies(1)
+      await otherGoesOn(scene)
+      await until('a reply to be lost', () => proxy.dropped > dropped)
+    },
+  ],
+  'quota full': [
+    6,
+    async (scene) => {
+      const { tab, profile } = scene
+      const origin = profile.proxy.url
+      await tab.command('Storage.overrideQuotaForOrigin', { origin, quotaSize: 1 })
+      // The browser grants an open file room in advance, so the storage must change hands to feel it.
+      for (const each of profile.tabs) {
+        await each.setVisible(false)
+        await each.setVisible(true)
+      }
+      if (!(await scene.sendFromOther())) scene.count('sends refused for lack of room')
+      await tab.command('Storage.overrideQuotaForOrigin', { origin })
+      await signalOnline(tab)
+    },
+  ],
+  // Only Linux can change the limits of a running process.
+  ...(onPath('prlimit') && { 'disk full': [16, fullDisk] }),
+}

@@ -1,0 +1,109 @@
+import { connect } from '../browser/support/devtools.ts'
+import { openWindow, startChromium, type BareWindow } from '../browser/support/window.ts'
+import type { FaultProxy } from '../support/proxy.ts'
+import { person } from './person.ts'
+import { until, within } from './wait.ts'
+
+/** One browser profile on disk, with its own network, and the Chromium that has it open now. */
+export class Profile {
+  readonly tabs: Tab[]
+  /** What its tabs have acknowledged, what they said they could not save, and their uncaught exceptions. */
+  readonly acknowledged = new Set<string>()
+  readonly refused = new Set<string>()
+  readonly errors: string[] = []
+  #browser: Awaited<ReturnType<typeof startChromium>> | null = null
+  #devtools: Awaited<ReturnType<typeof connect>> | null = null
+
+  constructor(
+    readonly folder: string,
+    readonly proxy: FaultProxy,
+    chats: string[],
+  ) {
+    this.tabs = chats.map((chat) => new Tab(this, chat))
+  }
+
+  async launch(): Promise<void> {
+    this.#browser = await startChromium(this.folder, '--window-size=390,844', 'about:blank')
+    this.#devtools = await connect(this.#browser.address)
+  }
+
+  async kill(): Promise<void> {
+    await this.#browser?.kill()
+    this.listen()
+  }
+
+  send(method: string, params = {}, session?: string): Promise<ReturnType<typeof JSON.parse>> {
+    return within(method, this.#devtools!.send(method, params, session))
+  }
+
+  /** Takes in the events so far. They arrive even from a page that is being stopped. */
+  listen(): void {
+    for (const { method, params, sessionId } of this.#devtools?.events.splice(0) ?? []) {
+      const tab = this.tabs.find(({ window }) => window?.sessionId === sessionId)
+      if (method === 'Inspector.targetCrashed') tab?.events.add('crashed')
+      if (method === 'Runtime.exceptionThrown')
+        this.errors.push(params.exceptionDetails.exception?.description ?? params.exceptionDetails.text)
+      if (method !== 'Runtime.consoleAPICalled') continue
+      const [word, text] = params.args.map(({ value }) => value)
+      if (word === 'acknowledged') this.acknowledged.add(text)
+      else if (word === 'refused') this.refused.add(text)
+      else tab?.events.add(word)
+    }
+  }
+}
+
+/** A place for one chat, which outlasts the windows that are opened and closed in it. */
+export class Tab {
+  window!: BareWindow
+  readonly events = new Set<string>()
+
+  constructor(
+    readonly profile: Profile,
+    readonly chat: string,
+  ) {}
+
+  get url(): string {
+    return `${this.profile.proxy.url}/#/chats/${this.chat}`
+  }
+
+  async open(url = this.url): Promise<void> {
+    this.window = await openWindow((...call) => this.profile.send(...call), person)
+    await this.command('Page.navigate', { url })
+  }
+
+  close() {
+    return this.window.close()
+  }
+
+  command(method: string, params = {}) {
+    return this.window.command(method, params)
+  }
+
+  run(expression: string) {
+    return this.window.run(expression)
+  }
+
+  until(expression: string): Promise<void> {
+    return until(expression, () => this.run(`Boolean(${expression})`))
+  }
+
+  ready(): Promise<void> {
+    return this.until(`!document.hidden && document.querySelector('textarea[aria-label=Message]')`)
+  }
+
+  /** Does something, and waits for the browser to say that it really happened. */
+  async witness(event: string, cause: () => unknown): Promise<void> {
+    this.profile.listen()
+    this.events.clear()
+    await cause()
+    await until(`the event ${event}`, () => {
+      this.profile.listen()
+      return this.events.has(event)
+    })
+  }
+
+  async setVisible(visible: boolean): Promise<void> {
+    await this.window.minimize(!visible)
+    await this.until(`document.hidden === ${!visible}`)
+  }
+}
