@@ -88,7 +88,7 @@ function reconnect(): void {
   hear({ type: 'changed', stamp: Math.random(), notice: { ...emptyNotice(), all: true } })
 }
 
-/** Only a visible tab holds or waits for the lock: a hidden one can be frozen with it. */
+/** A hidden tab stays out of the lock's queue, since it could be frozen while holding it. */
 function lendIfVisible(): void {
   if (loan || outdated || document.hidden) return
   loan = new Loan({

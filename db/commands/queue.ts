@@ -140,7 +140,8 @@ export function stop(
 }
 
 export function resume(chat: ChatState, command: Command<'queue.resume'>): Decision<Results['queue.resume']> {
-  // A Resume made offline must not lift a pause that its author never saw.
-  const seen = chat.pause !== null && (command.pause ?? chat.pause.id) === chat.pause.id
-  return seen ? accept({ resumed: true }, endPause(chat)) : accept({ resumed: false })
+  // It may have waited offline for hours, and a pause that began since has a reason of its own.
+  const meantAnother = command.pause !== undefined && command.pause !== chat.pause?.id
+  if (!chat.pause || meantAnother) return accept({ resumed: false })
+  return accept({ resumed: true }, endPause(chat))
 }

@@ -190,7 +190,7 @@ export class HostJournal {
     return lookup(this, request)
   }
 
-  /** Executes commands in one commit, with a savepoint each. None is answered before it. */
+  /** The commands share a commit, but each can roll back alone. Their outcomes are true once this returns. */
   execute(requests: Request[]): Outcome[] {
     return this.#together(requests, () => requests.map((request) => executeOne(this, request)))
   }

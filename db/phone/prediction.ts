@@ -8,7 +8,7 @@ import { waitingReceipts, type OpenReceipt } from './receipts.ts'
 
 export const thisPhone: Caller = { id: '', name: 'this phone', scope: 'answer' }
 
-/** The outbox folded over the host's rows by the host's own rules. It is never stored. */
+/** What the host's rows would be if it accepted the whole outbox. It lives in memory only. */
 export class Prediction {
   readonly host: View
   readonly view: Overlay

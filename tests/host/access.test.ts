@@ -84,7 +84,7 @@ describe('tokens', () => {
     expect((await host.request('GET', `/chats?token=${token}`, { token: null })).status).toBe(401)
   })
 
-  test('H4 execute cannot answer, loosen permissions, pair or make tokens', async () => {
+  test('H4 the scope execute is refused answers, modes, pairing and tokens', async () => {
     const { token } = await host.createToken('execute')
     const chat = await stillChat(host)
     const { question } = await host.ok({ type: 'question.ask', text: 'Deploy?' }, { token })

@@ -17,7 +17,7 @@ async function hub() {
   return { host, a, work, client: connect(), create: () => connect().command(creation, { key: 'job' }) }
 }
 
-test('H1 racing creations with one key, and another after a restart, make one chat and one worktree', async () => {
+test('H1 one key gives one chat and worktree, through a race and a restart', async () => {
   const { host, client, create, work } = await hub()
   const { git, worktrees } = initRepository(host)
   const answers = await Promise.all([create(), create()])
@@ -32,7 +32,7 @@ test('H1 racing creations with one key, and another after a restart, make one ch
   expect(git('branch', '--list').trim().split('\n')).toHaveLength(2)
 })
 
-test('H2 a refused creation can be retried with its key', async () => {
+test('H2 a refusal does not use up a creation’s key', async () => {
   const { host, client, create, work } = await hub()
   await expect(create()).rejects.toMatchObject({
     retryable: false,
@@ -45,7 +45,7 @@ test('H2 a refused creation can be retried with its key', async () => {
   expect(worktrees()).toHaveLength(1)
 })
 
-test('H2 a creation cut by a crash after its receipt completes on restart', async () => {
+test('H2 a restart finishes the worktree of a chat that was accepted before a crash', async () => {
   const { host, a, create, work } = await hub()
   const { worktrees } = initRepository(host)
   // A git that stands still before it adds a worktree, and then fails.
@@ -95,7 +95,7 @@ test('H6 archive and restore under a new id are no-ops', async () => {
   expect(worktrees()).toHaveLength(1)
 })
 
-test('H6 a missing repository is a refusal that names it', async () => {
+test('H6 the refusal says which repository is gone', async () => {
   const { host, client, create, work } = await hub()
   const { worktrees } = initRepository(host)
   await create()

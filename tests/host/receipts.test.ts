@@ -35,7 +35,7 @@ test('R1 the outbox and the command route share their receipts', async () => {
   expect(await waitingTexts(host, chat)).toEqual(['a', 'b'])
 })
 
-test('R2 the same id with another body, target or type is a conflict and touches nothing', async () => {
+test('R2 an id that is reused for any other command is refused, and changes nothing', async () => {
   const [chat, other] = [await stillChat(host), await stillChat(host)]
   await host.ok({ type: 'message.send', chat, text: 'first' }, { id: 'r2' })
   for (const body of [

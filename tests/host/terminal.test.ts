@@ -98,7 +98,7 @@ test('a working chat, and an agent with no terminal program, are refused by name
   expect(agent.heard('terminal')).toEqual([])
 })
 
-test('T1 refused once, the next restore is a plain shell with no notice, even after a crash', async () => {
+test('T1 a pane is told of its refusal only once, across a crash too', async () => {
   const { host, chat, visit, restore } = await setUp()
   await visit(chat, 'left')
   expect(await restore('left')).toEqual(notice('belongs to the chat “hello”'))
@@ -106,7 +106,7 @@ test('T1 refused once, the next restore is a plain shell with no notice, even af
   expect(await restore('left')).toEqual(silent)
 })
 
-test('T2 a refusal leaves other panes’ records, and a newer record of its own pane, alone', async () => {
+test('T2 a refusal forgets only the record that it judged', async () => {
   const { host, chat, newChat, visit, restore } = await setUp()
   const other = await newChat()
   await visit(chat, 'left')

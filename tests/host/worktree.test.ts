@@ -74,7 +74,7 @@ async function setUp() {
   return { host, chat, tree, sh, reaches, snapshot }
 }
 
-test('archive then restore returns staged, unstaged and untracked files byte for byte', async () => {
+test('uncommitted work of every kind survives archive and restore unchanged', async () => {
   const { host, chat, tree, sh, reaches, snapshot } = await setUp()
   sh(tree, `git switch -qc other; git commit -q --allow-empty -m second; ${messy}`)
   const before = snapshot()

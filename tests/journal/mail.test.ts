@@ -96,7 +96,7 @@ describe.each(drivers)('mail on %s', (_, open) => {
     },
   )
 
-  test('M6 a sender archived meanwhile gets nothing, and the text stays', () => {
+  test('M6 no reply goes to an archived sender, but the transcript keeps its text', () => {
     mail('A', 'B', 'question')
     a.ok('chat.archive')
     b.turn('42')

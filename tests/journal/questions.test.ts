@@ -84,7 +84,7 @@ describe.each(drivers)('questions on %s', (_, open) => {
     ])
   })
 
-  test('A4 an allow that arrives after Stop never reaches the agent, and no new question opens', () => {
+  test('A4 after Stop an allow is not passed on, and no new question opens', () => {
     const question = chat.ask()
     chat.ok('turn.stop')
     chat.ask()

@@ -26,7 +26,7 @@ describe.each(drivers)('the queue on %s', (_, open) => {
     expect(chat.drain()).toBe(false)
   })
 
-  test('Q1 a retried Send Now names its first delivery, whatever became of the card', () => {
+  test('Q1 Send Now replays with its original delivery, whatever became of the card', () => {
     const sendNow = () => chat.ok('card.sendNow', { card: 'a' }, { id: 'now' })
     chat.send('a')
     expect(sendNow()).toEqual({ delivery: 'now' })
@@ -73,7 +73,7 @@ describe.each(drivers)('the queue on %s', (_, open) => {
     expect(chat.state.pause).toEqual({ id: 's1', reason: 'stopped' })
   })
 
-  test('Q5 text edited A to B to A refuses an edit or delete made on the first A', () => {
+  test('Q5 an old version is stale even when the text has been changed back', () => {
     chat.send('A').ok('card.edit', { card: 'A', version: 'A', text: 'B' }, { id: 'v2' })
     chat.ok('card.edit', { card: 'A', version: 'v2', text: 'A' })
     expect(chat.refused('card.edit', { card: 'A', version: 'A', text: 'C' }).code).toBe('stale')
@@ -86,7 +86,7 @@ describe.each(drivers)('the queue on %s', (_, open) => {
     expect(chat.ok('card.delete', { card: 'A', version: 'v4' })).toEqual({ deleted: true })
   })
 
-  test('Q6 a delete says deleted exactly when the agent never gets the card', () => {
+  test('Q6 a card is either reported deleted or delivered, never both', () => {
     expect(chat.send('a', 'b').ok('card.delete', { card: 'a' })).toEqual({ deleted: true })
     chat.drain()
     expect(chat.ok('card.delete', { card: 'b' })).toEqual({ deleted: false, reason: 'sent' })
@@ -96,7 +96,7 @@ describe.each(drivers)('the queue on %s', (_, open) => {
     expect(heard()).toEqual(['b'])
   })
 
-  test('Q7 a send made before someone else’s Stop or clear arrives held', () => {
+  test('Q7 a Stop or clear that its sender had not seen holds a message', () => {
     const seen = { epoch: 'chat', pause: null }
     chat.send('a').begin()
     chat.ok('turn.stop')
@@ -157,7 +157,7 @@ describe.each(drivers)('the queue on %s', (_, open) => {
     expect(bench.refused({ type: 'message.send', chat: 'new', text: 'a' }).code).toBe('not_found')
   })
 
-  test('Q10 after Stop a new message runs first, and held cards wait for Resume', () => {
+  test('Q10 a message sent into a pause overtakes the held cards, which need Resume', () => {
     chat.send('a', 'b').begin()
     chat.ok('turn.stop', {}, { id: 'stop' })
     chat.end()
@@ -242,7 +242,7 @@ describe.each(drivers)('the queue on %s', (_, open) => {
     expect([chat.begin(), chat.state.pause, chat.queue]).toEqual(['now', null, ['b']])
   })
 
-  test('a steer is accepted only by its own reply, and one that missed goes back to the front', () => {
+  test('only the steer’s own reply confirms it, and one that missed goes back to the front', () => {
     chat.send('a', 'b', 'c', 'd').begin({ steers: true })
     for (const card of ['c', 'd']) {
       chat.ok('card.sendNow', { card }, { id: `steer-${card}` })

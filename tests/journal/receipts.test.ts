@@ -50,7 +50,7 @@ describe.each(drivers)('receipts on %s', (_, open) => {
     expect(bench.refused({ ...shuffled, images: [] }, { id: 'a' }).code).toBe('id_conflict')
   })
 
-  test('R4 with receipts unwritable a change rolls back, a no-op is unknown, and both ids work later', () => {
+  test('R4 without room for a receipt nothing changes or succeeds, and the ids work later', () => {
     const chat = bench.chat()
     const mend = bench.breakWrites('receipts')
     expect(bench.refused(send, { id: 'change' })).toMatchObject({
@@ -101,7 +101,7 @@ describe.each(drivers)('receipts on %s', (_, open) => {
     },
   )
 
-  test('R6 a refusal stores nothing, and the same id is judged afresh', () => {
+  test('R6 a refused id leaves no trace, and can succeed later', () => {
     const before = bench.dump()
     expect(bench.refused(send, { id: 'a' }).code).toBe('not_found')
     expect(bench.dump()).toEqual(before)
@@ -123,7 +123,7 @@ describe.each(drivers)('receipts on %s', (_, open) => {
     expect(heard).toEqual(['chat'])
   })
 
-  test('R9 a newer journal refuses every command with the same words, and is not written to', () => {
+  test('R9 every command meets one refusal on a newer journal, which stays untouched', () => {
     bench.chat()
     bench.sql.exec('PRAGMA user_version = 99')
     const before = bench.dump()

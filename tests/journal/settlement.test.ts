@@ -87,7 +87,7 @@ describe.each(drivers)('settlement on %s', (_, open) => {
     },
   )
 
-  test('S6 run 2 adds usage to run 1’s unverifiable turn, and its exit proves nothing about that turn', () => {
+  test('S6 a later run that touches an unverifiable turn does not settle it by exiting', () => {
     const turn = chat.send('a', 'b').begin()
     chat.die({ proof: null })
     chat.ok('run.abandon', { run: 1 })

@@ -13,7 +13,7 @@ test('A2 two devices that allow both succeed, and the agent hears one answer', a
   expect(await chat.items('question')).toMatchObject([{ told: 'confirmed' }])
 })
 
-test('A2 and F8 when one allows and one denies, one wins and the other is told who', async () => {
+test('A2 and F8 of two opposite answers the first stands, and the loser learns whose it was', async () => {
   const { host, agent, chat } = await scriptedChat()
   const [phone, tablet] = [await host.pair('Phone'), await host.pair('Tablet')]
   await chat.send('permit make')
@@ -50,7 +50,7 @@ test('F7 an answer is not said to be with an agent that has stopped reading', as
   await expect.poll(() => chat.items('question')).toMatchObject([{ state: 'answered', told: 'unconfirmed' }])
 })
 
-test('A4 an allow that arrives after Stop never reaches the agent', async () => {
+test('A4 the agent hears no allow that comes after Stop', async () => {
   const { agent, chat } = await scriptedChat()
   await chat.send('permit make')
   const question = await chat.question()

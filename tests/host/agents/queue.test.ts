@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { breakWrites, isAlive, runsOf, scriptedChat } from '../../support/chat.ts'
 
-test('Q4 several Stops at once give one pause and one cancel, and one that is not saved interrupts nothing', async () => {
+test('Q4 racing Stops cancel the turn once, and one that is not saved leaves it running', async () => {
   const { host, agent, chat } = await scriptedChat()
   await chat.send('say working\nhang')
   await expect.poll(chat.texts).toEqual(['working'])
@@ -22,7 +22,7 @@ test('Q4 several Stops at once give one pause and one cancel, and one that is no
   expect(agent.heard('session/cancel')).toHaveLength(1)
 })
 
-test('Q6 a delete that races the drain says deleted exactly when the agent never gets the card', async () => {
+test('Q6 in a race with the drain, a card is either reported deleted or heard, never both', async () => {
   const { agent, chat } = await scriptedChat()
   await chat.talk('warm')
   const kept = []
@@ -37,7 +37,7 @@ test('Q6 a delete that races the drain says deleted exactly when the agent never
   expect(agent.prompts().filter((text) => text.startsWith('racer'))).toEqual(kept)
 })
 
-test('Q10 after Stop a new message runs first, and the held cards wait for Resume', async () => {
+test('Q10 a message sent into a pause overtakes the held cards, which need Resume', async () => {
   const { agent, chat } = await scriptedChat()
   for (const text of ['hang', 'one', 'two']) await chat.send(text)
   await expect.poll(agent.prompts).toEqual(['hang'])
