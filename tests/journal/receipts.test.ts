@@ -1,4 +1,5 @@
 import { beforeEach, describe, expect, test } from 'vitest'
+import { patch } from '../../db/changes.ts'
 import { schemas } from '../../db/commands/schemas.ts'
 import { newerJournal } from '../../db/problem.ts'
 import { examples } from './examples.ts'
@@ -87,6 +88,34 @@ describe.each(drivers)('receipts on %s', (_, open) => {
       Array.from({ length: 3 }, () => ({ problem: { code: 'outcome_unknown' } })),
     )
     expect(chat.queue).toEqual([])
+  })
+
+  test('a change to a chat is forgotten when its commit fails, though a later command had read it', () => {
+    const chat = bench.chat()
+    const mend = bench.breakWrites('meta')
+    const requests = [{ type: 'chat.configure', chat: 'chat', title: 'Renamed' }, send].map((body, n) => ({
+      id: `n${n}`,
+      body,
+      caller: admin,
+    }))
+    expect(bench.journal.execute(requests)).toMatchObject([{ ok: false }, { ok: false }])
+    expect(chat.state.row.title).toBe('chat')
+    mend()
+    expect(bench.journal.execute(requests)[0]).toMatchObject({ result: { changed: true } })
+  })
+
+  test('a change to a chat is forgotten when its savepoint fails, and the commit goes on without it', () => {
+    const chat = bench.chat()
+    const { journal } = bench
+    const renameAndFail = () => {
+      journal.save([patch('chats', 'chat', { title: 'Renamed' })])
+      throw new Error(chat.state.row.title)
+    }
+    journal.transaction(() => {
+      expect(() => journal.transaction(renameAndFail)).toThrow('Renamed')
+      chat.ok('chat.archive')
+    })
+    expect(bench.restart().state('chat')?.row.title).toBe('chat')
   })
 
   test.each([`result = '{"card'`, `result = '7'`, `hash = ''`])(
