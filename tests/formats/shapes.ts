@@ -17,6 +17,14 @@ function typesIn(path: string): Record<string, string> {
   )
 }
 
+/** Each command's result by itself, so that a new command changes none that is recorded. */
+function results(): Record<string, string> {
+  const { Results = '', Erased = '' } = typesIn('commands/schemas.ts')
+  const [, ...parts] = Results.slice(0, -1).split(/'(\w+\.\w+)':/)
+  const entries = parts.flatMap((part, at) => (at % 2 ? [] : [[part, parts[at + 1]!.trim()]]))
+  return { ...Object.fromEntries(entries), Erased }
+}
+
 const hashes = (all: Record<string, z.ZodMiniType>) =>
   Object.fromEntries(
     Object.entries(all).map(([name, schema]) => [
@@ -30,6 +38,7 @@ export function storedShapes() {
   return {
     rows: typesIn('rows.ts'),
     commands: hashes(schemas),
+    results: results(),
     own: [typesIn('phone/views.ts').Draft, typesIn('sync/copy.ts').Copy, typesIn('changes.ts').Pane],
   }
 }
@@ -38,6 +47,7 @@ export function sentShapes() {
   return {
     rows: typesIn('rows.ts'),
     commands: hashes(schemas),
+    results: results(),
     messages: hashes({ ...wireSchemas, ...replySchemas }),
   }
 }
