@@ -28,6 +28,7 @@ async function call(host: TestHost, chat: string): Promise<void> {
   })
   send()
   await once(socket, 'close')
+  if (left > 0) throw new Error(`The host hung up with ${left} commands to go.`)
 }
 
 export async function commands(): Promise<Row[]> {
