@@ -9,7 +9,7 @@ import { scriptedAgent } from '../support/scripted-agent.ts'
 import { faults } from './faults.ts'
 import { screen } from './person.ts'
 import { Profile, type Tab } from './profile.ts'
-import { judgeAgent, judgeIntegrity, judgePhone } from './verdict.ts'
+import { firstWaiting, judgeAgent, judgeIntegrity, judgePhone } from './verdict.ts'
 import { until } from './wait.ts'
 
 export interface Report {
@@ -39,6 +39,8 @@ export class Campaign {
   /** The text of each card that the host has made, as far as the one numbered `lastCard`. */
   readonly #arrived = new Set<string>()
   #lastCard = 0
+  /** The card that was first in each queue before the last fault. */
+  #heads: string[] = []
 
   constructor(seed: number) {
     this.#random = new Random(seed)
@@ -123,6 +125,7 @@ export class Campaign {
       'the queues to shorten',
       () => this.#sql.all(`SELECT 1 FROM cards WHERE state = 'waiting'`).length < 20,
     )
+    await this.#queuesMove()
     await tab.run(`send('${cutShort}')`)
     // Not a wait for anything: it moves the fault along the send's way.
     await sleep(random.between(0, 60))
@@ -131,6 +134,13 @@ export class Campaign {
     await Promise.all([tab.ready(), other.ready()])
     await until('acknowledged messages to reach the host', () => this.#missing(profile).length === 0)
     this.report.faults[kind] = (this.report.faults[kind] ?? 0) + 1
+  }
+
+  /** Without this, a later kill or reload would cure a stalled chat before anything had noticed it. */
+  async #queuesMove(): Promise<void> {
+    const heads = () => firstWaiting(this.#sql)
+    await until('each queue to move', () => !heads().some((card) => this.#heads.includes(card)))
+    this.#heads = heads()
   }
 
   #missing(profile: Profile): string[] {
@@ -147,7 +157,9 @@ export class Campaign {
     const sql = this.#sql
     const tabs = this.#profiles.flatMap((profile) => profile.tabs)
     // Each tab still works, and its chat runs to the end with no help but the person's.
-    for (const tab of tabs) await this.#send(tab, `say last ${tabs.indexOf(tab)}`)
+    for (const [index, tab] of tabs.entries())
+      if (!(await this.#send(tab, `say last ${index}`)))
+        throw new Error('A tab can no longer save a message.')
     const left = () =>
       sql.all(
         `SELECT id FROM cards WHERE state = 'waiting' UNION ALL SELECT id FROM chats WHERE data ->> 'turn' IS NOT NULL`,

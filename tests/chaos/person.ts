@@ -46,6 +46,14 @@ export const journalFiles = `(async () => {
   return files
 })()`
 
+/** An expression for the names of the journals that the app has set aside. */
+export const damagedFiles = `(async () => {
+  const folder = await (await navigator.storage.getDirectory()).getDirectoryHandle('wilco')
+  const names = []
+  for await (const name of folder.keys()) if (name.startsWith('damaged-')) names.push(name)
+  return names
+})()`
+
 /** An expression for what a tab shows and which locks are held, to explain a failure. */
 export const screen = `(async () => {
   const text = document.body.innerText

@@ -4,12 +4,17 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Sql } from '../../db/sql.ts'
 import { openSqlite } from '../../worker/host/sqlite.ts'
 import type { ScriptedAgent } from '../support/scripted-agent.ts'
-import { journalFiles } from './person.ts'
+import { damagedFiles, journalFiles } from './person.ts'
 import type { Profile } from './profile.ts'
 
 type Count = (name: string, by?: number) => void
 
 const column = (sql: Sql, query: string) => sql.all(query).map((row) => Object.values(row)[0])
+
+/** The id of the first card in each chat's queue. */
+export function firstWaiting(sql: Sql): string[] {
+  return column(sql, `SELECT id, min(place) FROM cards WHERE state = 'waiting' GROUP BY chat`).map(String)
+}
 
 /** Counts from the agent's own log. Returns what is wrong. */
 export function judgeAgent(agent: ScriptedAgent, sql: Sql, profiles: Profile[], count: Count): string[] {
@@ -27,6 +32,8 @@ export function judgeAgent(agent: ScriptedAgent, sql: Sql, profiles: Profile[], 
     else problems.push(`Lost: ${text}`)
   }
   count('acknowledged messages', acknowledged.length)
+  for (const text of profiles.flatMap((profile) => [...profile.refused]))
+    if (heard.has(text)) problems.push(`Shown as not saved, yet heard: ${text}`)
   const queued = column(sql, `SELECT data ->> 'text' FROM cards`).flatMap((text) => String(text).split('\n'))
   for (const text of queued)
     if (!heard.has(text) && !unconfirmed.includes(text)) problems.push(`Queued, then lost: ${text}`)
@@ -61,6 +68,9 @@ export async function judgePhone(profile: Profile, host: Sql, count: Count): Pro
   const sql = openSqlite(join(folder, 'journal.sqlite'))
   try {
     const problems = judgeIntegrity(sql, 'a phone')
+    // The app rebuilds a journal that it finds damaged, and the new one passes every check.
+    for (const name of await profile.tabs[0]!.run(damagedFiles))
+      problems.push(`A phone set its journal aside as ${name}.`)
     const items = 'SELECT position || data FROM items ORDER BY position'
     if (!isDeepStrictEqual(column(sql, items), column(host, items)))
       problems.push('A phone differs from the host.')
