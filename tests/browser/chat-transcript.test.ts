@@ -163,3 +163,29 @@ test('a full chat passes axe in light and dark, and does not scroll sideways at 
   ])
   expect(phone.errors).toEqual([])
 })
+
+test('a chat that follows its end still does after the phone is turned', async () => {
+  const { page, openChat } = await startScene()
+  await openChat(`yes 'A line that is too long for an upright phone' | head -20`, 'shell')
+  await button(page, 'Allow once').click()
+  await said(page, 'Exit code 0.').waitFor()
+  await send(page, 'true')
+  await enqueue(page, 'false')
+  await button(page, 'Allow once').click({ trial: true })
+  const fromEnd = () =>
+    transcript(page).evaluate((list) => list.scrollHeight - list.clientHeight - list.scrollTop)
+  await expect.poll(fromEnd).toBeLessThanOrEqual(2)
+  for (const [width, height] of [
+    [390, 400],
+    [390, 844],
+    [844, 390],
+    [320, 568],
+    [390, 400],
+  ]) {
+    await page.setViewportSize({ width, height })
+    await frames(page)
+    await frames(page)
+    await expect.poll(fromEnd, { timeout: 5000 }).toBeLessThanOrEqual(2)
+    expect(await button(page, 'Jump to latest').count()).toBe(0)
+  }
+})

@@ -25,6 +25,7 @@ export function createVirtualList(
   // While later rows are still to be loaded, the last one is not the end.
   const following = createMemo(() => wantsEnd() && !hasMore())
   let lastTop = 0
+  let lastWidth = 0
 
   const options = (list: string[]) => ({
     count: list.length,
@@ -55,7 +56,9 @@ export function createVirtualList(
     return { rows: virtualizer.getVirtualItems(), height: virtualizer.getTotalSize() }
   })
 
-  const movedUp = (element: HTMLElement) => element.scrollTop < lastTop && distanceToEnd(element) > SLACK
+  // At a new width the rows wrap anew, which moves the list without the reader.
+  const movedUp = (element: HTMLElement) =>
+    element.scrollTop < lastTop && distanceToEnd(element) > SLACK && element.clientWidth === lastWidth
 
   function follow() {
     const element = scroller()
@@ -75,6 +78,7 @@ export function createVirtualList(
   function onResize(element: HTMLElement) {
     if (distanceToEnd(element) <= SLACK) setFollowing(!hasMore())
     follow()
+    lastWidth = element.clientWidth
   }
 
   createEffect(layout, () => {
