@@ -113,3 +113,16 @@ test("after the host's journal is restored from a backup, what waited is sent on
   await button(page, 'Send again').click()
   await expect.poll(texts).toEqual(['maybe twice'])
 })
+
+test('an entry names its chat in full on a narrow phone', async () => {
+  const scene = await startScene({ phone: { viewport: { width: 320, height: 568 } } })
+  const { page } = scene
+  await asked(scene, 'permit ls', 'Flaky checkout test')
+  await question(page, 'Flaky').waitFor()
+  await goOffline(scene)
+  await button(page, 'Allow once').click()
+  await tab(page, 'Outbox').click()
+  await page.getByRole('heading', { name: 'Outbox' }).waitFor()
+  const link = page.getByRole('link', { name: 'Flaky checkout test' })
+  expect(await link.evaluate((own) => own.scrollWidth - own.clientWidth)).toBe(0)
+})
