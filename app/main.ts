@@ -2,5 +2,6 @@
 import './journal/index.ts'
 import './ui/index.css'
 import './shell/shell.css'
+import { showUnloaded } from './shell/unloaded.ts'
 
-void import('./shell/mount.tsx')
+import('./shell/mount.tsx').catch(showUnloaded)

@@ -3,7 +3,7 @@ import { listen, unsupported, type Obstacle } from './connection.ts'
 import { createCell } from './live.ts'
 import { summary } from './readers.ts'
 
-export type StorageState = Status['health'] | Obstacle | 'newer'
+export type StorageState = Status['health'] | Obstacle | 'newer' | 'unloaded'
 
 export const status = createCell<Status>({
   link: { state: 'connecting', problem: null },
@@ -21,6 +21,8 @@ listen((news) => {
 })
 
 export function storage(): StorageState {
+  // Until the service worker has its copy, the storage worker and SQLite come over the network.
+  if (obstacle.read() === 'failed' && !navigator.serviceWorker?.controller) return 'unloaded'
   return obstacle.read() ?? (summary()?.newer ? 'newer' : stagingFull.read() ? 'full' : status.read().health)
 }
 
@@ -41,6 +43,7 @@ export const advice = {
   outdated: 'Wilco was updated in another tab. Reload this one to go on; what you typed is kept.',
   failed:
     'Wilco cannot use its storage, so nothing can be saved. Reload the app; if that does not help, restart the browser.',
+  unloaded: 'Check your connection. Wilco keeps trying, and once loaded it also opens offline.',
 } satisfies Record<StorageState, string | null>
 
 export const storageAdvice = (): string | null => advice[storage()]

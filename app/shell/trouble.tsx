@@ -1,4 +1,4 @@
-import { DatabaseZap, Lock, RefreshCw } from 'lucide'
+import { CloudOff, DatabaseZap, Lock, RefreshCw } from 'lucide'
 import { applyUpdate, storage, storageAdvice } from '../journal/index.ts'
 import { Button } from '../ui/button.tsx'
 import { Empty } from '../ui/empty.tsx'
@@ -9,6 +9,7 @@ const troubles: Partial<Record<ReturnType<typeof storage>, { title: string; icon
   no_opfs: { title: 'Wilco cannot save anything here', icon: DatabaseZap },
   outdated: { title: 'Wilco was updated', icon: RefreshCw },
   failed: { title: 'Wilco cannot open its storage', icon: DatabaseZap },
+  unloaded: { title: 'Wilco did not finish loading', icon: CloudOff },
 }
 
 /** Set when there is no journal to show. A full or newer one can still be read, and only gets a notice. */

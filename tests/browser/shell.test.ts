@@ -3,7 +3,8 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { root } from '../support/host.ts'
-import { startScene } from './support/scene.ts'
+import { startPhone } from './support/phone.ts'
+import { startComputer, startScene } from './support/scene.ts'
 import { button, composer, enqueue, offline, queue, send } from './support/screen.ts'
 
 /** A copy of the build that a test may upgrade. */
@@ -76,4 +77,33 @@ test('a first visit takes at most 650 kB up to a usable chat and an offline shel
   expect(assets.filter((path) => path.endsWith('.wasm'))).toHaveLength(1)
   expect(assets).toEqual([...new Set(assets)])
   expect(proxy.bytes).toBeLessThanOrEqual(650_000)
+})
+
+/** Follows a pairing link, and cuts the network once `loaded` has arrived and `asset` is on its way. */
+async function interruptedVisit(asset: RegExp, loaded: RegExp) {
+  const { host, proxy } = await startComputer()
+  const phone = await startPhone()
+  onTestFinished(() => phone.close())
+  const { page } = phone
+  const held = proxy.hold(asset)
+  const earlier = page.waitForEvent('requestfinished', (request) => loaded.test(request.url()))
+  await page.goto(await host.pairingLink(proxy.url), { waitUntil: 'commit' })
+  await Promise.all([held.arrived, earlier])
+  proxy.cut()
+  held.drop()
+  await page.getByRole('alert').getByText('did not finish loading').waitFor()
+  return { page, proxy }
+}
+
+test('a first visit that loses the network before its screens says so, and pairs after a reload', async () => {
+  const { page, proxy } = await interruptedVisit(/assets\/mount-/, /\.css$/)
+  proxy.restore()
+  await button(page, 'Reload').click()
+  await page.getByText('Ready when you are').waitFor()
+})
+
+test('a first visit that loses the network before SQLite says so, and goes on by itself', async () => {
+  const { page, proxy } = await interruptedVisit(/\.wasm$/, /assets\/mount-/)
+  proxy.restore()
+  await page.getByText('Ready when you are').waitFor()
 })
