@@ -22,6 +22,7 @@ export {
   search,
   watchChat,
   watchChats,
+  watchDrafts,
   watchInbox,
   watchOutbox,
   watchQuestion,

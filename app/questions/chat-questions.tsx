@@ -13,7 +13,7 @@ export function ChatQuestions(props: { chat: string }) {
   const below = () => `${view()?.cards.length} ${view()?.outbox.length} ${view()?.pause?.id}`
   return (
     <>
-      <Leftovers questions={questions()} />
+      <Leftovers questions={questions()} chat={props.chat} />
       <Show when={questions().length > 0}>
         <section class="chat-questions" aria-label="Questions">
           <For each={saved()} keyed={(question) => question.id}>

@@ -197,3 +197,28 @@ test('text that was being typed into a question is handed back when its agent di
   await button(kept, 'Discard').click()
   await kept.waitFor({ state: 'detached' })
 })
+
+test('text for a question that closed while the app was elsewhere is handed back until it is discarded', async () => {
+  const scene = await startScene()
+  const { page, host, proxy, openChat } = scene
+  const seen = await asked(scene, 'form text')
+  await page.getByRole('textbox', { name: 'Name' }).fill('A long and careful answer')
+  await expect.poll(() => page.evaluate(() => Object.keys(localStorage).join())).not.toContain('draft:')
+  await openChat('hello')
+  await host.ok({ type: 'question.dismiss', ...seen })
+  await page.reload()
+  await page.getByText('Heard: hello').waitFor()
+  const kept = page.getByRole('status').filter({ hasText: 'closed before this was sent' })
+  expect(await kept.count()).toBe(0)
+
+  for (const place of [`chats/${seen.chat}`, '']) {
+    await page.goto(`${proxy.url}/#/${place}`)
+    await page.reload()
+    await kept.getByText('A long and careful answer').waitFor()
+  }
+  await button(kept, 'Discard').click()
+  await kept.waitFor({ state: 'detached' })
+  await page.reload()
+  await page.getByText('Nothing needs you').waitFor()
+  expect(await kept.count()).toBe(0)
+})
