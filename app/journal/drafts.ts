@@ -8,6 +8,8 @@ import { createCell, onNotice } from './live.ts'
 import { readLocal, removeLocal, writeLocal } from './local.ts'
 
 const SAVE_MS = 250
+/** A tab that still runs has saved its note long before this. */
+const ORPHANED_MS = 2000
 
 export type DraftContent = Omit<Draft, 'key' | 'id' | 'chat'>
 
@@ -50,7 +52,7 @@ class Slot {
     if (found && !spent) {
       const { sending, ...draft } = found
       this.draft.write(draft)
-      if (jotted && !sending) this.#saveSoon()
+      if (jotted && !sending) setTimeout(() => this.#rescue(draft).catch(() => {}), ORPHANED_MS)
     } else if (found && jotted) {
       this.#forget(jotted)
       this.draft.write(this.#blank())
@@ -123,16 +125,30 @@ class Slot {
 
   async #save(): Promise<void> {
     const [draft, timer] = [this.draft.now, this.#timer]
-    const saved = isEmpty(draft)
-      ? await journal('clearDraft', this.#key).then(() => true)
-      : await journal('saveDraft', draft)
+    const saved = await this.#store(draft)
     // It was sent meanwhile.
     if (timer !== this.#timer) return
     this.#timer = undefined
     // Another tab sent it while this one typed on.
     if (!saved) this.#jot({ ...this.draft.now, id: newId() })
     else if (draft !== this.draft.now) this.#saveSoon()
-    else if (JSON.stringify(readLocal(this.#note)) === JSON.stringify(draft)) removeLocal(this.#note)
+    else if (this.#isJotted(draft)) removeLocal(this.#note)
+  }
+
+  /** Saves a note that its tab left behind. It is not this tab's typing, so it never gets a new id. */
+  async #rescue(draft: Draft): Promise<void> {
+    if (!this.#isJotted(draft)) return this.load()
+    await this.#store(draft)
+    if (this.#isJotted(draft)) removeLocal(this.#note)
+  }
+
+  /** False if its command has been saved. */
+  #store(draft: Draft): Promise<boolean> {
+    return isEmpty(draft) ? journal('clearDraft', this.#key).then(() => true) : journal('saveDraft', draft)
+  }
+
+  #isJotted(draft: Draft): boolean {
+    return JSON.stringify(readLocal(this.#note)) === JSON.stringify(draft)
   }
 }
 

@@ -90,3 +90,29 @@ test('a draft survives its tab closing straight after a keystroke, and follows t
   await send(page, 'and another')
   await expect.poll(() => queue(page)).toEqual(['the last keystroke', 'a new one', 'and another'])
 })
+
+/** Keeps a page's slower timers, which save its drafts, until `runTimers()`. */
+function holdTimers() {
+  const [real, held] = [window.setTimeout, []]
+  window.setTimeout = (work, ms) => (ms >= 250 ? -held.push(work) : real(work, ms))
+  window.runTimers = () => held.splice(0).forEach((work) => work())
+}
+
+test('R8 a tab that only showed a draft does not bring it back once another has sent it', async () => {
+  const { phone, proxy, page, openChat } = await startScene()
+  await openChat('hang')
+  proxy.cut()
+  await page.evaluate(holdTimers)
+  await composer(page).fill('once')
+  const onlooker = await phone.context.newPage()
+  await onlooker.addInitScript(holdTimers)
+  await onlooker.goto(page.url())
+  await expect.poll(() => composer(onlooker).inputValue()).toBe('once')
+  // Its reads are answered in order, so with the transcript there it has also looked at the draft.
+  await onlooker.getByRole('region', { name: 'Transcript' }).getByText('hang').waitFor()
+
+  await button(page, 'Send').click()
+  await expect.poll(() => queue(onlooker)).toEqual(['once'])
+  await onlooker.evaluate('runTimers()')
+  await expect.poll(() => composer(onlooker).inputValue()).toBe('')
+})
