@@ -15,9 +15,12 @@ export function writeDraft(sql: Sql, draft: Draft): void {
   sql.run('INSERT OR REPLACE INTO drafts VALUES (?, ?, ?)', draft.key, draft.id, JSON.stringify(draft))
 }
 
+const columns = { key: 'key', id: 'id', chat: `data ->> 'chat'` }
+
 /** Returns the keys of those that it removed. */
-export function removeDrafts(sql: Sql, by: 'key' | 'id', value: string): string[] {
-  const keys = sql.all<{ key: string }>(`SELECT key FROM drafts WHERE ${by} = ?`, value).map(({ key }) => key)
-  if (keys.length > 0) sql.run(`DELETE FROM drafts WHERE ${by} = ?`, value)
+export function removeDrafts(sql: Sql, by: keyof typeof columns, value: string): string[] {
+  const rows = `drafts WHERE ${columns[by]} = ?`
+  const keys = sql.all<{ key: string }>(`SELECT key FROM ${rows}`, value).map(({ key }) => key)
+  if (keys.length > 0) sql.run(`DELETE FROM ${rows}`, value)
   return keys
 }

@@ -5,6 +5,7 @@ import { sqlView } from '../store/view.ts'
 import { unabridged } from '../sync/abridge.ts'
 import { fits, isFirst, readCopy, saveHistory, savePage, unseen } from '../sync/copy.ts'
 import type { History, Page, Verdict } from '../sync/wire.ts'
+import { removeDrafts } from './drafts.ts'
 import { markAllRead } from './marks.ts'
 import { isMiss, journalReplaced } from './outbox.ts'
 import {
@@ -48,7 +49,11 @@ export function receivePage(sql: Sql, tally: Tally, whole: Page): boolean {
   if (!fits(whole, before.cursor)) return false
   const page = unabridged(sql, unseen(whole, before.cursor))
   const { ended } = savePage(sql, page, before)
-  for (const { chat, first } of page.tombstones) if (first === null) eraseResults(sql, chat)
+  for (const { chat, first } of page.tombstones) {
+    if (first !== null) continue
+    eraseResults(sql, chat)
+    for (const key of removeDrafts(sql, 'chat', chat)) tally.drafts.add(key)
+  }
   for (const { id, hash, result } of page.receipts) {
     const receipt = readReceipt(sql, id)
     if (receipt?.hash === hash) accept(sql, tally, receipt, result)

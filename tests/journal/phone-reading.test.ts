@@ -126,9 +126,10 @@ describe.each(drivers)('reading the phone’s journal on %s', (_, open) => {
     pair.act('no', 'question.answer', { question, revision: 1, answer: { option: 'deny', note: 'secret' } })
     pair.sync()
     chat.end()
+    pair.journal.saveDraft({ key: 'message:chat', id: 'd', chat: 'chat', text: 'secret' })
     chat.ok('chat.delete')
     pair.pull()
-    const tables = ['chats', 'items', 'cards', 'questions', 'receipts']
+    const tables = ['chats', 'items', 'cards', 'questions', 'receipts', 'drafts']
     expect(JSON.stringify(tables.map((table) => pair.sql.all(`SELECT * FROM ${table}`)))).not.toContain(
       'secret',
     )
