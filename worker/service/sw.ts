@@ -9,6 +9,9 @@ declare global {
   interface ServiceWorkerGlobalScopeEventMap {
     sync: ExtendableEvent & { tag: string }
   }
+  interface ExtendableEvent {
+    addRoutes?(rule: { condition: { urlPattern: string }; source: 'network' }): Promise<void>
+  }
 }
 
 // A gate's sign-in page must fail the install, not be kept for good in place of a script.
@@ -25,6 +28,13 @@ addPlugins([
 precacheAndRoute(self.__WB_MANIFEST, { ignoreURLParametersMatching: [/./] })
 cleanupOutdatedCaches()
 listenForPush()
+
+// Each request through this worker keeps it busy, and Chromium lets an update wait up to five minutes for a busy one.
+self.addEventListener('install', (event) => {
+  const urlPattern = new URL('api/*', self.registration.scope).href
+  // Only an optimisation, so it must not fail the install.
+  event.addRoutes?.({ condition: { urlPattern }, source: 'network' }).catch(reportError)
+})
 
 // So that the very first visit can already be reloaded offline.
 self.addEventListener('activate', (event) => event.waitUntil(self.clients.claim()))
