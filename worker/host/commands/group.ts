@@ -1,20 +1,28 @@
 import { setImmediate } from 'node:timers/promises'
 import type { HostJournal, Outcome, Request } from '../../../db/host/journal.ts'
 
+/** Bounds the wait of a group's first command when others never stop arriving. */
+const MOST = 64
+
 /**
- * Commands that arrive in one turn of the event loop share a commit, and so one wait for the disk. The
- * next group gathers during that wait, and a lone caller is never held back.
+ * Commands that arrive together share a commit, and so one wait for the disk. A group closes at the first
+ * turn of the event loop that brings no more, so a lone caller waits for no timer.
  */
 export function groupCommits(journal: HostJournal): (request: Request) => Promise<Outcome> {
   let group: { requests: Request[]; outcomes: Promise<Outcome[]> } | null = null
 
+  async function commit(requests: Request[]): Promise<Outcome[]> {
+    for (let before = -1; requests.length > before && requests.length < MOST;) {
+      before = requests.length
+      await setImmediate()
+    }
+    group = null
+    return journal.execute(requests)
+  }
+
   function open() {
     const requests: Request[] = []
-    const outcomes = setImmediate().then(() => {
-      group = null
-      return journal.execute(requests)
-    })
-    return { requests, outcomes }
+    return { requests, outcomes: commit(requests) }
   }
 
   return async (request) => {
