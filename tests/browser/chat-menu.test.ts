@@ -33,6 +33,36 @@ test('the menu renames a chat, sets its mode and model, and compacts it', async 
   await expect.poll(() => agent.prompts().at(-1)).toBe('/compact')
 })
 
+test('a tapped setting holds while it is saved, and goes back if it cannot be', async () => {
+  const { page, host, chat } = await startIdleChat()
+  await chooseInMenu(page, 'Mode and model')
+  const large = page.getByRole('radio', { name: /large/i })
+  const everything = page.getByRole('radio', { name: 'Approve everything' })
+  await page.evaluate(() => {
+    const post = Reflect.get(MessagePort.prototype, 'postMessage')
+    MessagePort.prototype.postMessage = function (message, ...rest) {
+      const pass = () => post.call(this, message, ...rest)
+      if (message.path?.[0] === 'submit') window.letSave = pass
+      else pass()
+    }
+  })
+  await large.check()
+  await host.ok({ type: 'chat.configure', chat, title: 'Renamed meanwhile' })
+  await page.locator('h1', { hasText: 'Renamed meanwhile' }).waitFor()
+  expect(await large.isChecked()).toBe(true)
+  await page.evaluate('letSave()')
+  await expect.poll(async () => (await host.get(`/chats/${chat}`)).model).toBe('large')
+
+  await page.evaluate(() => {
+    IDBObjectStore.prototype.add = () => {
+      throw new DOMException('Full', 'QuotaExceededError')
+    }
+  })
+  await everything.click()
+  await expect.poll(() => everything.isChecked()).toBe(false)
+  expect(await page.getByRole('radio', { checked: true }).count()).toBe(2)
+})
+
 test('a chat joins a channel and then gets its mail', async () => {
   const { page, host } = await startIdleChat()
   await chooseInMenu(page, 'Mail and channels')

@@ -1,8 +1,9 @@
-import { For, Show, useContext } from 'solid-js'
+import { For, Show, untrack, useContext } from 'solid-js'
 import type { Choice as Offered } from '../../../db/rows.ts'
 import { Choice } from '../../ui/choice.tsx'
 import { Sheet } from '../../ui/sheet.tsx'
-import { ChatContext, save } from '../context.ts'
+import { ChatContext } from '../context.ts'
+import { createSetting } from './setting.ts'
 
 type Option = Offered & { asks?: boolean }
 
@@ -11,15 +12,10 @@ function describe({ description, asks }: Option): string {
 }
 
 function Setting(props: { name: 'mode' | 'model'; label: string; choices?: Option[] }) {
-  const { id: chat, view } = useContext(ChatContext)
-  const chosen = () => view().chat[props.name] ?? view().offer?.[props.name]
-  const choose = (id: string) =>
-    save({
-      type: 'chat.configure',
-      chat,
-      [props.name]: id,
-      previous: { [props.name]: view().chat[props.name] },
-    })
+  const { view } = useContext(ChatContext)
+  const name = untrack(() => props.name)
+  const [setting, choose] = createSetting(name)
+  const chosen = () => setting() ?? view().offer?.[name]
   return (
     <Show when={props.choices?.length}>
       <fieldset class="choices">
@@ -28,11 +24,11 @@ function Setting(props: { name: 'mode' | 'model'; label: string; choices?: Optio
           {(choice) => (
             <Choice
               type="radio"
-              name={props.name}
+              name={name}
               label={choice().label}
               description={describe(choice())}
               checked={choice().id === chosen()}
-              onChange={() => void choose(choice().id)}
+              onChange={() => choose(choice().id)}
             />
           )}
         </For>

@@ -3,18 +3,17 @@ import { Button } from '../../ui/button.tsx'
 import { Choice } from '../../ui/choice.tsx'
 import { Sheet } from '../../ui/sheet.tsx'
 import { ChatContext, save } from '../context.ts'
+import { createSetting } from './setting.ts'
 
 export function MailSheet(props: { onClose: () => void }) {
   const { id: chat, view } = useContext(ChatContext)
   const [name, setName] = createSignal('')
+  const [allowed, allow] = createSetting('allowMail')
 
   async function join(event: SubmitEvent) {
     event.preventDefault()
     if (await save({ type: 'channel.join', chat, channel: name() })) setName('')
   }
-
-  const allow = (allowMail: boolean) =>
-    save({ type: 'chat.configure', chat, allowMail, previous: { allowMail: view().chat.allowMail } })
 
   return (
     <Sheet title="Mail and channels" onClose={props.onClose}>
@@ -22,8 +21,8 @@ export function MailSheet(props: { onClose: () => void }) {
         type="checkbox"
         label="Allow mail in any mode"
         description="A chat that acts without asking you refuses mail from other agents, unless you allow it."
-        checked={view().chat.allowMail}
-        onChange={(checked) => void allow(checked)}
+        checked={allowed()}
+        onChange={allow}
       />
       <h3 class="label">Channels</h3>
       <p class="muted small">Mail sent to a channel reaches every chat that has joined it.</p>
