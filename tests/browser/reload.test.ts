@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { startScene } from './support/scene.ts'
-import { button, composer, enqueue, queue, saved, send } from './support/screen.ts'
+import { bubbles, button, composer, enqueue, queue, saved, send } from './support/screen.ts'
 
 /** Each stops a send at one step, in the page alone, until the reload. */
 const interruptions = {
@@ -101,6 +101,7 @@ function holdTimers() {
 test('R8 a tab that only showed a draft does not bring it back once another has sent it', async () => {
   const { phone, proxy, page, openChat } = await startScene()
   await openChat('hang')
+  await expect.poll(() => bubbles(page)).toEqual(['hang'])
   proxy.cut()
   await page.evaluate(holdTimers)
   await composer(page).fill('once')
