@@ -48,6 +48,7 @@ const interruptions = {
 test('R8 after a reload at any step of a send, its text is in the queue or in the composer, never both', async () => {
   const { host, proxy, page, openChat } = await startScene()
   const chat = await openChat('hang')
+  await expect.poll(() => bubbles(page)).toEqual(['hang'])
   proxy.cut()
   const expected = []
 

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { startPhone } from './support/phone.ts'
 import { startComputer, startScene } from './support/scene.ts'
-import { button, composer, enqueue, offline, queue, saved, send } from './support/screen.ts'
+import { bubbles, button, composer, enqueue, offline, queue, saved, send } from './support/screen.ts'
 
 /** A scene with history on the phone and one message unsent, whose tab has closed the journal and left the app. */
 async function leaveWithUnsent() {
@@ -121,6 +121,7 @@ test.each(['evicted', 'cleared under a running SharedWorker'])(
 test('with storage full a send says so and keeps its text, and works once there is room', async () => {
   const { host, proxy, page, openChat } = await startScene()
   const chat = await openChat('hang')
+  await expect.poll(() => bubbles(page)).toEqual(['hang'])
   proxy.cut()
   await offline(page).waitFor()
   await devtools(page, 'Storage.overrideQuotaForOrigin', { quotaSize: 1 })
