@@ -1,13 +1,17 @@
-import { createEffect } from 'solid-js'
-import { link } from '../journal/index.ts'
+import { createEffect, createMemo } from 'solid-js'
+import { link, watchSummary } from '../journal/index.ts'
 import { ask, canPush, keepSubscribed } from './subscription.ts'
 
 /** Keeps the subscription alive and the notifications true. Call it once, in the app's root. */
 export function watchPush(): void {
   if (!canPush) return
-  createEffect(link, (now) => {
-    if (now === 'online') void keepSubscribed().then(clearAnswered)
-  })
+  const summary = watchSummary()
+  const online = createMemo(() => link() === 'online')
+  createEffect(online, (now) => void (now && keepSubscribed()))
+  createEffect(
+    () => online() && summary(),
+    (now) => void (now && clearAnswered()),
+  )
   document.addEventListener('visibilitychange', clearAnswered)
   navigator.serviceWorker.addEventListener('message', ({ data }) => {
     if (data?.type === 'open') location.hash = data.link

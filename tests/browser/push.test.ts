@@ -11,6 +11,19 @@ async function asked({ host, deliver }, command = 'npm test') {
   return { chat, question: (await host.get(`/chats/${chat}`)).questions[0] }
 }
 
+const count = ({ proxy }, verb) =>
+  proxy.requests.filter(({ method, path }) => method === verb && path.endsWith('/push')).length
+
+/** Opens Settings afresh, and waits for the check of its subscription that the app makes on connecting. */
+async function reopen(scene) {
+  const { page, proxy } = scene
+  await page.goto('about:blank')
+  const checks = count(scene, 'GET')
+  await page.goto(`${proxy.url}/#/settings`)
+  await expect.poll(() => count(scene, 'GET')).toBeGreaterThan(checks)
+  await page.evaluate(() => navigator.locks.request(`wilco.push ${location.pathname}`, () => {}))
+}
+
 const saying = (words) => [expect.objectContaining({ body: expect.stringMatching(words), buttons: [] })]
 
 test('a button pressed offline with no tab open is sent once, by itself, when the network is back', async () => {
@@ -121,9 +134,11 @@ test('F21 the subscription and its settings survive opening the app while the ho
 })
 
 test('a subscription that the browser replaces, or that the host found dead, is renewed', async () => {
-  const { page, service, mailbox, inWorker, proxy } = await startPushScene()
+  const scene = await startPushScene()
+  const { page, service, mailbox, inWorker } = scene
   const renewed = service.mailbox()
-  const puts = () => proxy.requests.filter(({ method, path }) => method === 'PUT' && path.endsWith('/push'))
+  // Only the worker's stub is replaced, so the page must be done with its own check.
+  await reopen(scene)
   await inWorker(async (subscription) => {
     PushManager.prototype.getSubscription = async () => subscription
     const event = new ExtendableEvent('pushsubscriptionchange')
@@ -133,13 +148,23 @@ test('a subscription that the browser replaces, or that the host found dead, is 
   await button(page, 'Send a test').click()
   await page.getByRole('alert').getByText('answered 410').waitFor()
 
-  const before = puts().length
+  const before = count(scene, 'PUT')
   await page.reload()
-  await expect.poll(() => puts().length).toBe(before + 1)
+  await expect.poll(() => count(scene, 'PUT')).toBe(before + 1)
   await expect
     .poll(async () => {
       await button(page, 'Send a test').click()
       return mailbox.bodies
     })
     .toContain('Notifications work.')
+})
+
+test('an open app clears what was answered elsewhere, without checking its subscription again', async () => {
+  const scene = await startPushScene()
+  await reopen(scene)
+  const checks = count(scene, 'GET')
+  const { question } = await asked(scene)
+  await scene.host.ok({ type: 'question.dismiss', question: question.id })
+  await expect.poll(async () => (await scene.shown()).map(({ body }) => body)).not.toContain('npm test')
+  expect(count(scene, 'GET')).toBe(checks)
 })
