@@ -52,10 +52,10 @@ const faults = {
     await expect.poll(() => tab.heard('Inspector.targetCrashed')).toHaveLength(1)
   },
   async 'put in the back-forward cache'(tab) {
-    await tab.run(`location.href = 'icon.svg'`)
+    await tab.leave(`location.href = 'icon.svg'`)
     await tab.until(`location.pathname === '/icon.svg'`)
     expect(await tab.run(`sessionStorage.left`)).toBe('cached')
-    return () => tab.run('history.back()')
+    return () => tab.leave('history.back()')
   },
 }
 

@@ -102,9 +102,9 @@ export const faults: Record<string, [number, Fault]> = {
     6,
     async (scene) => {
       const { tab } = scene
-      await tab.witness('loaded', () => tab.run(`location.href = 'icon.svg'`))
+      await tab.witness('loaded', () => tab.window.leave(`location.href = 'icon.svg'`))
       await otherGoesOn(scene)
-      await tab.witness('loaded', () => tab.run('history.back()'))
+      await tab.witness('loaded', () => tab.window.leave('history.back()'))
     },
   ],
   'browser killed': [

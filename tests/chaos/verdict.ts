@@ -60,7 +60,8 @@ export function judgeIntegrity(sql: Sql, name: string): string[] {
 
 /** Takes the phone's journal out of the browser, and compares it with the host's. */
 export async function judgePhone(profile: Profile, host: Sql, count: Count): Promise<string[]> {
-  for (const tab of profile.tabs) await tab.witness('loaded', () => tab.run(`location.href = 'icon.svg'`))
+  for (const tab of profile.tabs)
+    await tab.witness('loaded', () => tab.window.leave(`location.href = 'icon.svg'`))
   const folder = `${profile.folder}-journal`
   mkdirSync(folder)
   for (const [name, bytes] of Object.entries<string>(await profile.tabs[0]!.run(journalFiles)))

@@ -76,13 +76,14 @@ export async function startBareChromium() {
   const { send, events } = await connect(address)
 
   async function openTab(url: string, initScript = '') {
-    const { targetId, sessionId, command, run, close, minimize } = await openWindow(send, initScript)
+    const { targetId, sessionId, command, run, leave, close, minimize } = await openWindow(send, initScript)
     await command('Page.navigate', { url })
     const tab = new BareTab(run)
     const heard = (method: string) =>
       events.filter((event) => event.sessionId === sessionId && event.method === method)
     return Object.assign(tab, {
       command,
+      leave,
       heard,
       /** What the page has passed to `console.log`, which still arrives as the page stops. */
       logged: () => heard('Runtime.consoleAPICalled').map(({ params }) => String(params.args[0]?.value)),

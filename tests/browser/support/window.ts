@@ -34,6 +34,11 @@ export async function openWindow(send: Send, initScript: string) {
       if (answer.exceptionDetails) throw new Error(answer.exceptionDetails.exception?.description)
       return answer.result.value
     },
+    /** Runs a script that leaves the page, which may be gone before it can reply. The caller checks where it lands. */
+    leave: (expression: string) =>
+      command('Runtime.evaluate', { expression }).catch((error) => {
+        if (!error.message.includes('navigated or closed')) throw error
+      }),
     minimize: async (minimized: boolean) => {
       const { windowId } = await send('Browser.getWindowForTarget', { targetId })
       const bounds = { windowState: minimized ? 'minimized' : 'normal' }
