@@ -75,13 +75,15 @@ class Slot {
 
   send(build: (text: string, images: string[]) => Command): Promise<Acted> {
     if (this.#sending?.edits === this.#edits) return this.#sending.acted
-    const sent = this.draft.now
-    const command = build(sent.text, sent.images ?? [])
+    const draft = this.draft.now
+    const command = build(draft.text, draft.images ?? [])
+    const justTyped = this.#timer !== undefined
     clearTimeout(this.#timer)
     this.#timer = undefined
-    writeLocal(this.#note, { ...sent, sending: true })
-    const acted: Promise<Acted> = act(command, { id: sent.id }).then((answer) => {
+    writeLocal(this.#note, { ...draft, sending: true })
+    const acted: Promise<Acted> = this.#submit(draft, command, justTyped).then((answer) => {
       if (this.#sending?.acted === acted) this.#sending = null
+      const sent = { ...draft, id: answer.id }
       if (answer.ok) this.#forget(sent)
       else this.#putBack(answer.problem.code === 'id_conflict' ? { ...sent, id: newId() } : sent)
       return answer
@@ -90,6 +92,16 @@ class Slot {
     this.draft.write(this.#blank())
     this.#sending = { edits: ++this.#edits, acted }
     return acted
+  }
+
+  /** Typing over a draft that turns out to be sent makes a new one, as its next save would have found. */
+  async #submit(draft: Draft, command: Command, justTyped: boolean): Promise<Acted> {
+    const answer = await act(command, { id: draft.id })
+    if (answer.ok || answer.problem.code !== 'id_conflict' || !justTyped) return answer
+    const id = newId()
+    const note = readLocal<Jotted>(this.#note)
+    if (!note || note.id === draft.id) writeLocal(this.#note, { ...draft, id, sending: true })
+    return act(command, { id })
   }
 
   #putBack(sent: Draft): void {

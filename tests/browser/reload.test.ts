@@ -118,3 +118,23 @@ test('R8 a tab that only showed a draft does not bring it back once another has 
   await onlooker.evaluate('runTimers()')
   await expect.poll(() => composer(onlooker).inputValue()).toBe('')
 })
+
+test('text typed over a draft that was sent meanwhile goes out as a message of its own', async () => {
+  const { phone, host, page, openChat } = await startScene()
+  const chat = await openChat('hang')
+  await expect.poll(() => bubbles(page)).toEqual(['hang'])
+  await page.evaluate(holdTimers)
+  await composer(page).fill('one')
+  const other = await phone.context.newPage()
+  await other.addInitScript(holdTimers)
+  await other.goto(page.url())
+  await expect.poll(() => composer(other).inputValue()).toBe('one')
+  await composer(other).fill('two')
+
+  await button(page, 'Send').click()
+  await expect.poll(() => queue(other)).toEqual(['one'])
+  await button(other, 'Send').click()
+  const texts = async () => (await host.get(`/chats/${chat}`)).cards.map(({ text }) => text)
+  await expect.poll(texts, { timeout: 20_000 }).toEqual(['one', 'two'])
+  expect(await composer(other).inputValue()).toBe('')
+})
