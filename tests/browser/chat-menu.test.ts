@@ -64,8 +64,14 @@ test('a tapped setting holds while it is saved, and goes back if it cannot be', 
 })
 
 test('a chat joins a channel and then gets its mail', async () => {
-  const { page, host } = await startIdleChat()
+  const { page, host, chat } = await startIdleChat()
   await chooseInMenu(page, 'Mail and channels')
+  for (const allowed of [true, false]) {
+    await page.getByRole('checkbox', { name: 'Allow mail in any mode' }).setChecked(allowed)
+    // Refused as stale, and so without effect, until the host holds this value.
+    const same = { type: 'chat.configure', chat, allowMail: allowed, previous: { allowMail: allowed } }
+    await expect.poll(async () => (await host.command(same)).status).toBe(200)
+  }
   await page.getByRole('textbox', { name: 'Channel' }).fill('#releases')
   await agree(page, 'Join')
   await page.getByRole('button', { name: /Leave/ }).waitFor()
