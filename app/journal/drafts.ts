@@ -52,7 +52,7 @@ class Slot {
     if (found && !spent) {
       const { sending, ...draft } = found
       this.draft.write(draft)
-      if (jotted && !sending) setTimeout(() => this.#rescue(draft).catch(() => {}), ORPHANED_MS)
+      if (jotted && !sending) this.#rescueSoon(draft, ORPHANED_MS)
     } else if (found && jotted) {
       this.#forget(jotted)
       this.draft.write(this.#blank())
@@ -107,6 +107,13 @@ class Slot {
   #putBack(sent: Draft): void {
     const { text, images = [] } = this.draft.now
     this.#edits++
+    if (isEmpty(this.draft.now)) {
+      // Not as typing, which may get a new id: if it was saved after all, sending it again must be a replay.
+      this.draft.write(sent)
+      writeLocal(this.#note, sent)
+      // With localStorage off or full, only a save as typing keeps it.
+      if (this.#isJotted(sent)) return this.#rescueSoon(sent, SAVE_MS)
+    }
     this.#jot({
       ...sent,
       text: text ? `${sent.text}\n${text}` : sent.text,
@@ -147,7 +154,11 @@ class Slot {
     else if (this.#isJotted(draft)) removeLocal(this.#note)
   }
 
-  /** Saves a note that its tab left behind. It is not this tab's typing, so it never gets a new id. */
+  #rescueSoon(draft: Draft, afterMs: number): void {
+    setTimeout(() => this.#rescue(draft).catch(() => {}), afterMs)
+  }
+
+  /** Saves a note that a tab or a failed send left behind. It is not fresh typing, so it never gets a new id. */
   async #rescue(draft: Draft): Promise<void> {
     if (!this.#isJotted(draft)) return this.load()
     await this.#store(draft)

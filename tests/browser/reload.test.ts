@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { agree, chooseInMenu } from './support/chat.ts'
 import { startScene } from './support/scene.ts'
 import { bubbles, button, composer, enqueue, queue, saved, send } from './support/screen.ts'
 
@@ -99,17 +100,23 @@ function holdTimers() {
   window.runTimers = () => held.splice(0).forEach((work) => work())
 }
 
+/** Types a draft, and gives a second tab that shows it. Neither has saved it. */
+async function shareDraft(page, text) {
+  await page.evaluate(holdTimers)
+  await composer(page).fill(text)
+  const other = await page.context().newPage()
+  await other.addInitScript(holdTimers)
+  await other.goto(page.url())
+  await expect.poll(() => composer(other).inputValue()).toBe(text)
+  return other
+}
+
 test('R8 a tab that only showed a draft does not bring it back once another has sent it', async () => {
-  const { phone, proxy, page, openChat } = await startScene()
+  const { proxy, page, openChat } = await startScene()
   await openChat('hang')
   await expect.poll(() => bubbles(page)).toEqual(['hang'])
   proxy.cut()
-  await page.evaluate(holdTimers)
-  await composer(page).fill('once')
-  const onlooker = await phone.context.newPage()
-  await onlooker.addInitScript(holdTimers)
-  await onlooker.goto(page.url())
-  await expect.poll(() => composer(onlooker).inputValue()).toBe('once')
+  const onlooker = await shareDraft(page, 'once')
   // Its reads are answered in order, so with the transcript there it has also looked at the draft.
   await onlooker.getByRole('region', { name: 'Transcript' }).getByText('hang').waitFor()
 
@@ -120,15 +127,10 @@ test('R8 a tab that only showed a draft does not bring it back once another has 
 })
 
 test('text typed over a draft that was sent meanwhile goes out as a message of its own', async () => {
-  const { phone, host, page, openChat } = await startScene()
+  const { host, page, openChat } = await startScene()
   const chat = await openChat('hang')
   await expect.poll(() => bubbles(page)).toEqual(['hang'])
-  await page.evaluate(holdTimers)
-  await composer(page).fill('one')
-  const other = await phone.context.newPage()
-  await other.addInitScript(holdTimers)
-  await other.goto(page.url())
-  await expect.poll(() => composer(other).inputValue()).toBe('one')
+  const other = await shareDraft(page, 'one')
   await composer(other).fill('two')
 
   await button(page, 'Send').click()
@@ -137,4 +139,36 @@ test('text typed over a draft that was sent meanwhile goes out as a message of i
   const texts = async () => (await host.get(`/chats/${chat}`)).cards.map(({ text }) => text)
   await expect.poll(texts, { timeout: 20_000 }).toEqual(['one', 'two'])
   expect(await composer(other).inputValue()).toBe('')
+})
+
+test('a send that was reported as unsaved, but was saved, acts once when it is sent again', async () => {
+  const { host, page, openChat } = await startScene()
+  const chat = await openChat('hang')
+  await expect.poll(() => bubbles(page)).toEqual(['hang'])
+  await page.evaluate(holdTimers)
+  await page.evaluate(() => {
+    const commit = Reflect.get(IDBTransaction.prototype, 'commit')
+    IDBTransaction.prototype.commit = function () {
+      IDBTransaction.prototype.commit = commit
+      commit.call(this)
+      throw new DOMException('Full', 'QuotaExceededError')
+    }
+  })
+  await send(page, 'once')
+  await page.locator('.composer .error').waitFor()
+  // Any action brings in what is staged.
+  await chooseInMenu(page, 'Rename')
+  await page.getByRole('textbox', { name: 'Title' }).fill('Renamed')
+  await agree(page, 'Save')
+  await expect.poll(() => queue(page)).toEqual(['once'])
+
+  await expect
+    .poll(() => page.evaluate(`runTimers(), Object.keys(localStorage).some((key) => key.includes('draft:'))`))
+    .toBe(false)
+  // The app may already have noticed, and emptied the composer.
+  if (await composer(page).inputValue()) await button(page, 'Send').click()
+  await enqueue(page, 'last')
+  const texts = async () => (await host.get(`/chats/${chat}`)).cards.map(({ text }) => text)
+  await expect.poll(texts).toContain('last')
+  expect(await texts()).toEqual(['once', 'last'])
 })
